@@ -1,0 +1,16 @@
+cmake_minimum_required(VERSION 3.22)
+project(Seam VERSION 1.0.0 LANGUAGES C CXX
+        DESCRIPTION "Spectral-element gather-scatter and lattice halos on MPI and GPUs")
+
+list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
+include(SeamOptions)
+include(SeamGpu)
+include(SeamTargets)
+
+add_subdirectory(src)
+add_subdirectory(kernels)
+
+if(SEAM_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,34 @@
+# Settings that all of Seam's own targets share. None of them reaches a user's target.
+
+function(seam_compile_settings target)
+  set(warnings -Wall -Wextra -Wconversion $<$<BOOL:${SEAM_WERROR}>:-Werror>)
+  set_target_properties(${target} PROPERTIES
+    CXX_STANDARD 20 CXX_STANDARD_REQUIRED ON CXX_EXTENSIONS OFF
+    POSITION_INDEPENDENT_CODE ON
+    C_VISIBILITY_PRESET hidden CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden
+    VISIBILITY_INLINES_HIDDEN ON)
+  target_compile_options(${target} PRIVATE
+    "$<$<COMPILE_LANGUAGE:C,CXX>:${warnings}>"
+    # CMake 3.25 does not know that nvcc has C++20.
+    "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20;--expt-relaxed-constexpr;-Xcompiler=-Wall,-Wextra>")
+endfunction()
+
+# The include folders and dependencies of code that reaches the library's internals.
+add_library(seam_private_headers INTERFACE)
+target_include_directories(seam_private_headers INTERFACE
+  "${PROJECT_SOURCE_DIR}/include" "${PROJECT_SOURCE_DIR}/src" "${PROJECT_SOURCE_DIR}")
+target_compile_definitions(seam_private_headers INTERFACE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+target_link_libraries(seam_private_headers INTERFACE
+  MPI::MPI_C Threads::Threads ${CMAKE_DL_LIBS} seam_gpu_runtime)
+
+# One part of libseam, compiled once. Its objects go into the installed library, and into the
+# static library `name`, through which tests, tools and the drop-in reach internal names.
+# Add sources to `name`_objects.
+function(seam_component name)
+  add_library(${name}_objects OBJECT ${ARGN})
+  seam_compile_settings(${name}_objects)
+  target_link_libraries(${name}_objects PUBLIC seam_private_headers)
+  add_library(${name} STATIC)
+  target_link_libraries(${name} PUBLIC ${name}_objects)
+  target_link_libraries(seam PRIVATE ${name}_objects)
+endfunction()

@@ -1,0 +1,11 @@
+/* Marks the names that the shared library exports. */
+#ifndef SEAM_EXPORT_H
+#define SEAM_EXPORT_H
+
+#if defined(__GNUC__)
+#define SEAM_API __attribute__((visibility("default")))
+#else
+#define SEAM_API
+#endif
+
+#endif

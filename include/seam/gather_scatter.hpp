@@ -1,0 +1,167 @@
+// Gather-scatter: u <- Q Q^T u.
+//
+// Every rank gives each of its points a 64-bit id. Points with the same |id|, on any rank, form a
+// group, and `apply` replaces each of them by the reduction of the group:
+//
+//     u[i] <- op { u[j] : |id[j]| = |id[i]| }
+//
+// A point with id 0 takes no part. A negative id flags its point: a flagged point receives the
+// result but does not contribute, and under `transpose` contributes but does not receive. A group
+// without a contributor receives the identity of the op.
+//
+// Q maps a compact vector, with one entry per group on the rank that owns it, to the points.
+// `scatter` is Q and `gather` is Q^T. Only an unflagged point can own its group.
+#pragma once
+
+#include <mpi.h>
+#include <seam/export.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <seam/error.hpp>
+#include <seam/field.hpp>
+#include <seam/options.hpp>
+#include <span>
+#include <vector>
+
+namespace seam {
+
+namespace detail {
+class Device;
+class GatherScatterState;
+struct MaskState;
+struct Access;
+}  // namespace detail
+
+/// Local entries to set to zero after a reduction. Made by `GatherScatter::mask`, for that handle.
+class Mask {
+ private:
+  friend struct detail::Access;
+  std::shared_ptr<const detail::MaskState> state_;
+};
+
+/// The full form of `apply`'s arguments: `gs.apply(u, {.op = Op::average, .mask = &walls})`.
+struct Apply {
+  Op op = Op::sum;
+  bool transpose = false;
+  const Mask* mask = nullptr;
+  Stream stream{};
+};
+
+/// The operations of a handle, as `prepare` names them.
+enum class Action { apply, apply_transposed, gather, scatter, update_ghosts, reduce_ghosts };
+
+/// A rank that shares points with this one, and the words that one `apply` moves each way.
+struct Peer {
+  int rank = 0;
+  std::size_t words_sent = 0;
+  std::size_t words_received = 0;
+};
+
+/// An operation in flight. Operations may finish in any order that all ranks share.
+class [[nodiscard]] SEAM_API Pending {
+ public:
+  Pending() noexcept = default;
+  Pending(Pending&& other) noexcept;
+  /// Finishes the operation that this object held, as the destructor does.
+  Pending& operator=(Pending&& other) noexcept;
+  /// Finishes the operation if `finish` was not called. An error there disables the handle.
+  ~Pending();
+
+  /// Local. Moves messages along without blocking, and never touches the field. Returns true once
+  /// nothing is left for it to move.
+  bool progress();
+
+  /// Collective. Completes the operation, in order on its stream. A second call does nothing.
+  void finish();
+
+ private:
+  friend struct detail::Access;
+  std::shared_ptr<detail::GatherScatterState> state_;
+  int slot_ = 0;
+};
+
+/// One thread at a time may use a handle. Destroying it is collective.
+class SEAM_API GatherScatter {
+ public:
+  /// Collective. Duplicates `comm`, keeps no pointer to `ids`, and uses the current device.
+  GatherScatter(MPI_Comm comm, std::span<const std::int64_t> ids, const Options& options = {});
+
+  /// For <seam/kokkos.hpp>, which brings its own back end.
+  GatherScatter(MPI_Comm comm, std::span<const std::int64_t> ids, const Options& options,
+                std::shared_ptr<detail::Device> device);
+
+  GatherScatter(GatherScatter&&) noexcept = default;
+  GatherScatter& operator=(GatherScatter&&) noexcept = default;
+  ~GatherScatter() = default;
+
+  /// Collective. Tunes and allocates, so that up to `in_flight` such operations never do. The
+  /// tuner calls `overlap`, if given, where the caller's own work would go.
+  void prepare(Type type, int width = 1, int in_flight = 1,
+               const std::function<void(Stream)>& overlap = {}, Action action = Action::apply);
+
+  /// Collective.
+  void apply(const Field& u, Op op = Op::sum, Stream stream = {});
+  void apply(const Field& u, const Apply& how);
+
+  /// Collective. Takes a snapshot of the entries shared with other ranks and sends it. Until
+  /// `finish` those may be read but not written; all others are the caller's to compute.
+  Pending start(const Field& u, Op op = Op::sum, Stream stream = {});
+  Pending start(const Field& u, const Apply& how);
+
+  /// Collective. Reduces all copies of each group, flagged or not, into `owned_count()` entries.
+  void gather(const ConstField& points, const Field& owned, Op op = Op::sum, Stream stream = {});
+  Pending start_gather(const ConstField& points, const Field& owned, Op op = Op::sum,
+                       Stream stream = {});
+
+  /// Collective. Copies each owned entry to all points of its group.
+  void scatter(const ConstField& owned, const Field& points, Stream stream = {});
+  Pending start_scatter(const ConstField& owned, const Field& points, Stream stream = {});
+
+  /// Collective. `compact` has the owned entries and then `ghost_count()` ghosts: the groups
+  /// that have points here and an owner elsewhere. Copies each owner's entry to its ghosts.
+  void update_ghosts(const Field& compact, Stream stream = {});
+  Pending start_update_ghosts(const Field& compact, Stream stream = {});
+
+  /// Collective. Reduces the ghosts into their owners' entries, and leaves the ghosts as they are.
+  void reduce_ghosts(const Field& compact, Op op = Op::sum, Stream stream = {});
+  Pending start_reduce_ghosts(const Field& compact, Op op = Op::sum, Stream stream = {});
+
+  /// Local. A mask that zeroes the same points in every component.
+  [[nodiscard]] Mask mask(std::span<const std::int64_t> points) const;
+  /// Local. A mask with one list of points for each component.
+  [[nodiscard]] Mask mask(std::span<const std::vector<std::int64_t>> points_by_component) const;
+
+  // The queries are local.
+
+  [[nodiscard]] std::size_t size() const;
+  [[nodiscard]] std::size_t owned_count() const;
+  [[nodiscard]] std::size_t ghost_count() const;
+  /// Distinct nonzero |id| on all ranks.
+  [[nodiscard]] std::uint64_t global_unique_count() const;
+  /// For each point, the size of its group over all ranks; 0 for id 0.
+  [[nodiscard]] std::vector<std::int64_t> multiplicity() const;
+  /// The points that own their group, ascending: entry k of a compact vector is the k-th of them.
+  [[nodiscard]] std::vector<std::int64_t> owned_points() const;
+  /// For each point, its entry in a compact vector; -1 if its group has no owner or its id is 0.
+  [[nodiscard]] std::vector<std::int64_t> compact_index() const;
+  /// The elements, ascending, that hold a point shared with another rank.
+  [[nodiscard]] std::vector<std::int64_t> boundary_elements(std::size_t points_per_element) const;
+  /// Ascending by rank, and the same on every route.
+  [[nodiscard]] std::vector<Peer> peers() const;
+  [[nodiscard]] Description describe() const;
+  [[nodiscard]] Counters counters() const;
+
+ private:
+  friend struct detail::Access;
+  std::shared_ptr<detail::GatherScatterState> state_;
+};
+
+/// Collective. Flags every point except the one that owns its group. Of the ranks with an
+/// unflagged copy, in ascending order, the owner is number |id| mod their count; on that rank it
+/// is the first unflagged copy.
+SEAM_API void unique(MPI_Comm comm, std::span<std::int64_t> ids, const Options& options = {});
+
+}  // namespace seam

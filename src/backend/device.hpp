@@ -1,0 +1,130 @@
+// What the layers above need from a back end: memory, streams, events, flags and kernels.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <seam/field.hpp>
+#include <seam/options.hpp>
+#include <span>
+#include <string>
+
+namespace seam::detail {
+
+class Kernels;
+
+enum class Memory {
+  device,     ///< What kernels work on.
+  pinned,     ///< Host memory that kernels can reach at the same address.
+  shareable,  ///< Device memory that other processes of the node can open.
+};
+
+/// Managed and mapped memory count as device memory. On the host back end, ordinary memory is
+/// `device`, and a GPU's memory is `foreign`.
+enum class Residence { device, host, foreign };
+
+struct Event {
+  void* native = nullptr;
+};
+
+/// What another process needs to open shareable memory. Plain bytes, fit for a message.
+struct SharedHandle {
+  std::array<char, 64> token{};
+  std::uint64_t bytes = 0;
+};
+
+/// A word in shareable memory: 1 is raised, 0 is lowered.
+using Flag = std::uint32_t;
+
+struct FlagStore {
+  Flag* flag = nullptr;
+  Flag value = 0;
+};
+
+/// Work is ordered within a stream and may run after the call returns. No call waits for the
+/// whole device, except as the runtime's own allocator does.
+class Device {
+ public:
+  Device() = default;
+  Device(const Device&) = delete;
+  Device& operator=(const Device&) = delete;
+  virtual ~Device() = default;
+
+  [[nodiscard]] virtual Backend backend() const = 0;
+  [[nodiscard]] virtual std::string name() const = 0;
+  /// Device memory is ordinary memory, so MPI takes it as it is.
+  [[nodiscard]] virtual bool uses_host_memory() const = 0;
+  [[nodiscard]] virtual Kernels& kernels() = 0;
+
+  /// Aligned to 64 bytes or more.
+  [[nodiscard]] virtual void* allocate(std::size_t bytes, Memory memory) = 0;
+  virtual void release(void* data, std::size_t bytes, Memory memory) noexcept = 0;
+  [[nodiscard]] virtual Residence locate(const void* data) const = 0;
+  /// Between any two kinds of memory, ordinary host memory included.
+  virtual void copy(void* to, const void* from, std::size_t bytes, Stream stream) = 0;
+  virtual void fill(void* to, unsigned char byte, std::size_t bytes, Stream stream) = 0;
+
+  // The defaults from here on suit a back end whose work is done when the call returns.
+
+  /// A high-priority stream that does not wait for the null stream.
+  [[nodiscard]] virtual Stream create_stream() { return {}; }
+  virtual void destroy_stream(Stream /*stream*/) noexcept {}
+  virtual void synchronize(Stream /*stream*/) {}
+  [[nodiscard]] virtual bool is_capturing(Stream /*stream*/) const { return false; }
+
+  [[nodiscard]] virtual Event create_event() { return {}; }
+  virtual void destroy_event(Event /*event*/) noexcept {}
+  virtual void record(Event /*event*/, Stream /*stream*/) {}
+  /// Later work on `stream` waits for the event's latest record.
+  virtual void wait(Stream /*stream*/, Event /*event*/) {}
+  /// True for an event that was never recorded.
+  [[nodiscard]] virtual bool has_happened(Event /*event*/) { return true; }
+
+  /// Makes this the thread's current device, and returns what `leave` needs to undo that.
+  [[nodiscard]] virtual int enter() { return 0; }
+  virtual void leave(int /*previous*/) noexcept {}
+
+  /// A named range for profilers.
+  virtual void begin_range(const char* /*name*/) noexcept {}
+  virtual void end_range() noexcept {}
+
+  // Sharing memory within a node. Nothing below is called unless `why_no_sharing` is empty.
+
+  [[nodiscard]] virtual std::string why_no_sharing() const {
+    return "this back end cannot share memory between processes";
+  }
+  [[nodiscard]] virtual SharedHandle share(void* /*data*/, std::size_t /*bytes*/) { return {}; }
+  /// Everyone who needs the handle has opened it.
+  virtual void withdraw(const SharedHandle& /*handle*/) noexcept {}
+  [[nodiscard]] virtual void* open(const SharedHandle& /*handle*/) { return nullptr; }
+  virtual void close(void* /*data*/, const SharedHandle& /*handle*/) noexcept {}
+
+  /// Stores the flags, after all earlier writes of the stream are visible to other processes.
+  virtual void signal(std::span<const FlagStore> /*stores*/, Stream /*stream*/) {}
+  /// Returns true if later work on `stream` will run only after all flags are raised. A GPU queues
+  /// the wait and always returns true; the host looks once and does not block.
+  [[nodiscard]] virtual bool await(std::span<Flag* const> /*flags*/, Stream /*stream*/) {
+    return true;
+  }
+  /// `signal` and then `await`, for a back end that can queue both in one call.
+  [[nodiscard]] virtual bool signal_and_await(std::span<const FlagStore> stores,
+                                              std::span<Flag* const> flags, Stream stream) {
+    signal(stores, stream);
+    return await(flags, stream);
+  }
+};
+
+/// Local. The host, or the current GPU. Throws `unavailable` with the reason.
+std::shared_ptr<Device> make_device(Backend backend, int threads = 1);
+
+/// The GPU back end of this build: cuda or hip, or host if it has none.
+Backend gpu_backend() noexcept;
+
+/// GPUs that this process can use: 0 without a GPU back end or a driver.
+int gpu_count() noexcept;
+
+/// For programs, not for the library: sets the thread's current GPU.
+void select_gpu(int index);
+
+}  // namespace seam::detail

@@ -1,0 +1,74 @@
+// The plain data that kernels take. Host, GPU and Kokkos code all include this.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace seam::detail {
+
+/// Complex values reach the kernels as two real components.
+enum class Scalar { float32, float64, int32, int64 };
+
+enum class Combine {
+  sum,
+  product,
+  min,
+  max,
+  replace,        ///< The later operand.
+  common_prefix,  ///< gslib's bpr. The host kernels alone have it.
+};
+
+struct Reducer {
+  Scalar scalar = Scalar::float64;
+  Combine combine = Combine::sum;
+  bool average = false;  ///< Divide the result by the number of contributors. Floating point only.
+  bool sorted = false;   ///< Fold in IEEE total order. Set for floating-point sum and product only.
+  bool finite_identity = false;  ///< An empty min or max gives the extreme finite value, as gslib.
+};
+
+/// Some arrays of a field, each holding `inner` consecutive components of every point. Scalar j
+/// of point i in array a is `array[a][i * point_stride + j]`, and is component
+/// `first_component + a * inner + j` of the whole field. A field of more than `max_arrays` arrays
+/// takes several launches.
+struct FieldPart {
+  static constexpr int max_arrays = 8;
+
+  void* array[max_arrays] = {};
+  int arrays = 1;
+  int inner = 1;
+  std::size_t point_stride = 1;
+  int first_component = 0;
+  int components = 1;  ///< Of the whole field: the scalars in a word.
+};
+
+/// Where a segment lies: its word w starts at `base + (offset + w) * word_bytes`. Tables of these
+/// let index lists stay the same for every route, transport and word size.
+struct Place {
+  std::byte* base = nullptr;
+  std::uint64_t offset = 0;
+};
+
+/// A point of the field, or a word of a segment.
+struct Location {
+  static constexpr std::uint32_t field = 0xffffffff;
+
+  std::uint32_t segment = field;
+  std::uint32_t index = 0;
+};
+
+/// Consecutive words to copy.
+struct Move {
+  Place from;
+  Place to;
+  std::uint64_t words = 0;
+};
+
+/// One bit per point, set where the result is to be zero. Scalar component c uses the bits at
+/// `bits + (c >> component_shift) * stride`.
+struct MaskBits {
+  const std::uint32_t* bits = nullptr;  ///< Null: nothing is masked.
+  std::size_t stride = 0;               ///< 0: all components share one set.
+  int component_shift = 0;              ///< 1 for complex fields.
+};
+
+}  // namespace seam::detail

@@ -1,0 +1,163 @@
+#include "base/communicator.hpp"
+
+#include <algorithm>
+#include <array>
+#include <memory>
+#include <thread>
+#include <vector>
+
+#include "base/hash.hpp"
+
+namespace seam::detail {
+namespace {
+
+constexpr int unknown_rank = -1;
+
+// Runs a nonblocking collective on a copy of `data`, which is left to MPI if the wait times out.
+template <class T, class Begin>
+void run_bounded(const Communicator& comm, std::span<T> data, Begin&& begin) {
+  auto copy = std::make_unique<std::vector<T>>(data.begin(), data.end());
+  MPI_Request request = MPI_REQUEST_NULL;
+  begin(copy->data(), &request);
+  std::vector<T>* const lent = copy.release();
+  comm.wait({&request, 1}, {&unknown_rank, 1});
+  copy.reset(lent);
+  std::copy(copy->begin(), copy->end(), data.begin());
+}
+
+}  // namespace
+
+void check_mpi(int status, const char* call) {
+  if (status == MPI_SUCCESS) return;
+  std::array<char, MPI_MAX_ERROR_STRING> text{};
+  int length = 0;
+  if (MPI_Error_string(status, text.data(), &length) != MPI_SUCCESS) length = 0;
+  fail(ErrorCode::mpi, call,
+       " failed: ", std::string_view(text.data(), static_cast<std::size_t>(length)));
+}
+
+bool mpi_is_running() noexcept {
+  int initialised = 0;
+  int finalised = 0;
+  return MPI_Initialized(&initialised) == MPI_SUCCESS && initialised != 0 &&
+         MPI_Finalized(&finalised) == MPI_SUCCESS && finalised == 0;
+}
+
+void Deadline::fail_waiting_for(int rank) const {
+  fail(ErrorCode::timeout, "timed out after ", seconds_, " s waiting for ",
+       rank < 0 ? std::string("the other ranks to join a collective step") : concat("rank ", rank),
+       "; check that all ranks make the same calls in the same order, or raise the timeout");
+}
+
+Communicator::Communicator(MPI_Comm parent, double timeout) : timeout_(timeout) {
+  if (!mpi_is_running()) {
+    fail(ErrorCode::invalid_state,
+         "MPI is not running; use Seam between MPI_Init and MPI_Finalize");
+  }
+  if (parent == MPI_COMM_NULL) fail(ErrorCode::invalid_argument, "the communicator is null");
+  int is_inter = 0;
+  check_mpi(MPI_Comm_test_inter(parent, &is_inter), "MPI_Comm_test_inter");
+  if (is_inter != 0) {
+    fail(ErrorCode::invalid_argument, "the communicator is an intercommunicator; merge it first");
+  }
+  // Blocking and nonblocking collectives do not match each other, and the ranks have not yet
+  // agreed on a timeout. So these two calls take the same form whatever it is.
+  check_mpi(MPI_Comm_dup(parent, &comm_), "MPI_Comm_dup");
+  check_mpi(MPI_Comm_set_errhandler(comm_, MPI_ERRORS_RETURN), "MPI_Comm_set_errhandler");
+  check_mpi(MPI_Comm_rank(comm_, &rank_), "MPI_Comm_rank");
+  check_mpi(MPI_Comm_size(comm_, &size_), "MPI_Comm_size");
+  check_mpi(MPI_Allreduce(MPI_IN_PLACE, &timeout_, 1, MPI_DOUBLE, MPI_MAX, comm_), "MPI_Allreduce");
+}
+
+Communicator::~Communicator() {
+  if (!timed_out_ && mpi_is_running()) MPI_Comm_free(&comm_);
+}
+
+void Communicator::wait(std::span<MPI_Request> requests, std::span<const int> peers) const {
+  if (requests.empty()) return;
+  if (timeout_ <= 0) {
+    check_mpi(MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE),
+              "MPI_Waitall");
+    return;
+  }
+  const Deadline deadline(timeout_);
+  for (std::size_t k = 0; k < requests.size();) {
+    int done = 0;
+    check_mpi(MPI_Test(&requests[k], &done, MPI_STATUS_IGNORE), "MPI_Test");
+    if (done != 0) {
+      ++k;
+    } else if (deadline.passed()) {
+      timed_out_ = true;
+      deadline.fail_waiting_for(peers[k]);
+    } else {
+      std::this_thread::yield();
+    }
+  }
+}
+
+void Communicator::reduce(std::span<std::uint64_t> values, MPI_Op op) const {
+  if (size_ == 1) return;
+  // Some MPI libraries compare unsigned values as signed. Flipping the top bit and saying that
+  // they are signed gives the unsigned order on all of them.
+  const bool compares = op == MPI_MAX || op == MPI_MIN;
+  const auto flip = [&] {
+    for (std::uint64_t& value : values) value ^= compares ? std::uint64_t{1} << 63 : 0;
+  };
+  MPI_Datatype type = compares ? MPI_INT64_T : MPI_UINT64_T;
+  const int count = static_cast<int>(values.size());
+  flip();
+  if (timeout_ <= 0) {
+    check_mpi(MPI_Allreduce(MPI_IN_PLACE, values.data(), count, type, op, comm_), "MPI_Allreduce");
+  } else {
+    run_bounded(*this, values, [&](std::uint64_t* data, MPI_Request* request) {
+      check_mpi(MPI_Iallreduce(MPI_IN_PLACE, data, count, type, op, comm_, request),
+                "MPI_Iallreduce");
+    });
+  }
+  flip();
+}
+
+std::uint64_t Communicator::reduced(std::uint64_t value, MPI_Op op) const {
+  reduce({&value, 1}, op);
+  return value;
+}
+
+void Communicator::broadcast_bytes(std::string& bytes, int root) const {
+  const int count = static_cast<int>(bytes.size());
+  if (timeout_ <= 0) {
+    check_mpi(MPI_Bcast(bytes.data(), count, MPI_CHAR, root, comm_), "MPI_Bcast");
+  } else {
+    run_bounded(*this, std::span<char>(bytes), [&](char* data, MPI_Request* request) {
+      check_mpi(MPI_Ibcast(data, count, MPI_CHAR, root, comm_, request), "MPI_Ibcast");
+    });
+  }
+}
+
+std::string Communicator::broadcast(std::string text, int root) const {
+  text.resize(max(rank_ == root ? text.size() : 0));
+  if (size_ > 1 && !text.empty()) broadcast_bytes(text, root);
+  return text;
+}
+
+void Communicator::raise_together(const std::optional<Error>& error) const {
+  const auto first = static_cast<int>(min(static_cast<std::uint64_t>(error ? rank_ : size_)));
+  if (first == size_) return;
+  const bool everywhere = all(error.has_value());
+  const std::string report =
+      broadcast(error ? static_cast<char>(error->code()) + std::string(error->what()) : "", first);
+  fail(static_cast<ErrorCode>(report.front()), everywhere ? "" : concat("on rank ", first, ": "),
+       report.substr(1));
+}
+
+void Communicator::require_same(const std::string& text, const char* what) const {
+  std::array<std::uint64_t, 2> extremes{hash_text(text), ~hash_text(text)};
+  reduce(extremes, MPI_MAX);
+  if (extremes[0] == ~extremes[1]) return;
+  const std::string first = broadcast(text, 0);
+  const auto other =
+      static_cast<int>(min(static_cast<std::uint64_t>(text != first ? rank_ : size_)));
+  fail(ErrorCode::mismatch, "all ranks must pass the same ", what, ", but rank 0 has \"", first,
+       "\" and rank ", other, " has \"", broadcast(text, other), "\"");
+}
+
+}  // namespace seam::detail

@@ -1,0 +1,99 @@
+// A private duplicate of the caller's communicator, with checked calls and bounded waits.
+#pragma once
+
+#include <mpi.h>
+
+#include <cstdint>
+#include <optional>
+#include <seam/error.hpp>
+#include <span>
+#include <string>
+
+#include "base/fail.hpp"
+
+namespace seam::detail {
+
+void check_mpi(int status, const char* call);
+
+/// False before MPI_Init and after MPI_Finalize.
+bool mpi_is_running() noexcept;
+
+/// Tags of set-up traffic. Operations use those below; MPI guarantees tags up to 32767.
+enum SetupTag : int {
+  tag_router = 30'000,  ///< And the 999 that follow.
+  tag_planner = 31'000,
+  tag_neighbours = 31'100,
+  tag_goodbye = 31'200,
+};
+
+/// Ends a wait that has lasted too long. Zero seconds means never.
+class Deadline {
+ public:
+  explicit Deadline(double seconds) : seconds_(seconds), begun_(seconds > 0 ? MPI_Wtime() : 0) {}
+
+  [[nodiscard]] bool passed() const { return seconds_ > 0 && MPI_Wtime() - begun_ > seconds_; }
+
+  /// A negative `rank` stands for a collective call, where the late rank is unknown.
+  [[noreturn]] void fail_waiting_for(int rank) const;
+
+ private:
+  double seconds_;
+  double begun_;
+};
+
+class Communicator {
+ public:
+  /// Collective.
+  explicit Communicator(MPI_Comm parent, double timeout = 0);
+  Communicator(const Communicator&) = delete;
+  Communicator& operator=(const Communicator&) = delete;
+  ~Communicator();
+
+  [[nodiscard]] MPI_Comm get() const noexcept { return comm_; }
+  [[nodiscard]] int rank() const noexcept { return rank_; }
+  [[nodiscard]] int size() const noexcept { return size_; }
+  [[nodiscard]] double timeout() const noexcept { return timeout_; }
+
+  /// Waits for the requests; `peers[k]` is the rank to blame if request k times out. MPI then
+  /// still owns the buffers, so the caller must abandon them rather than free them.
+  void wait(std::span<MPI_Request> requests, std::span<const int> peers) const;
+
+  // These are collective, and obey the timeout.
+  void reduce(std::span<std::uint64_t> values, MPI_Op op) const;
+  [[nodiscard]] std::uint64_t sum(std::uint64_t value) const { return reduced(value, MPI_SUM); }
+  [[nodiscard]] std::uint64_t max(std::uint64_t value) const { return reduced(value, MPI_MAX); }
+  [[nodiscard]] std::uint64_t min(std::uint64_t value) const { return reduced(value, MPI_MIN); }
+  [[nodiscard]] bool any(bool value) const { return max(value ? 1 : 0) != 0; }
+  [[nodiscard]] bool all(bool value) const { return !any(!value); }
+  [[nodiscard]] std::string broadcast(std::string text, int root) const;
+
+  /// Collective. If any rank passes an error, all ranks throw that of the lowest one.
+  void raise_together(const std::optional<Error>& error) const;
+
+  /// Collective. Runs a step that does not communicate; if it fails anywhere, all ranks throw.
+  template <class Step>
+  void together(Step&& step) const {
+    std::optional<Error> error;
+    try {
+      step();
+    } catch (...) {
+      error = current_error();
+    }
+    raise_together(error);
+  }
+
+  /// Collective. Throws on all ranks, quoting two of them, unless all pass the same text.
+  void require_same(const std::string& text, const char* what) const;
+
+ private:
+  [[nodiscard]] std::uint64_t reduced(std::uint64_t value, MPI_Op op) const;
+  void broadcast_bytes(std::string& bytes, int root) const;
+
+  MPI_Comm comm_ = MPI_COMM_NULL;
+  int rank_ = 0;
+  int size_ = 1;
+  double timeout_ = 0;
+  mutable bool timed_out_ = false;  // Freeing is collective, and a rank is known to be missing.
+};
+
+}  // namespace seam::detail

@@ -1,0 +1,39 @@
+#include "base/node.hpp"
+
+#include <cstddef>
+#include <numeric>
+
+#include "base/communicator.hpp"
+
+namespace seam::detail {
+
+Node find_node(const Communicator& comm, int ranks_per_node) {
+  if (comm.size() == 1) return {{0}};
+  MPI_Comm shared = MPI_COMM_NULL;
+  check_mpi(
+      MPI_Comm_split_type(comm.get(), MPI_COMM_TYPE_SHARED, comm.rank(), MPI_INFO_NULL, &shared),
+      "MPI_Comm_split_type");
+  int position = 0;
+  int count = 0;
+  check_mpi(MPI_Comm_rank(shared, &position), "MPI_Comm_rank");
+  check_mpi(MPI_Comm_size(shared, &count), "MPI_Comm_size");
+
+  const int first = ranks_per_node > 0 ? position - position % ranks_per_node : 0;
+  if (ranks_per_node > 0) count = std::min(ranks_per_node, count - first);
+  std::vector<int> positions(static_cast<std::size_t>(count));
+  std::iota(positions.begin(), positions.end(), first);
+
+  Node node{positions};
+  MPI_Group part = MPI_GROUP_NULL;
+  MPI_Group whole = MPI_GROUP_NULL;
+  check_mpi(MPI_Comm_group(shared, &part), "MPI_Comm_group");
+  check_mpi(MPI_Comm_group(comm.get(), &whole), "MPI_Comm_group");
+  check_mpi(MPI_Group_translate_ranks(part, count, positions.data(), whole, node.ranks.data()),
+            "MPI_Group_translate_ranks");
+  check_mpi(MPI_Group_free(&part), "MPI_Group_free");
+  check_mpi(MPI_Group_free(&whole), "MPI_Group_free");
+  check_mpi(MPI_Comm_free(&shared), "MPI_Comm_free");
+  return node;
+}
+
+}  // namespace seam::detail

@@ -1,0 +1,46 @@
+// Options with every gap filled.
+#pragma once
+
+#include <seam/options.hpp>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace seam::detail {
+
+struct Settings {
+  Backend backend = Backend::host;
+  Route route = Route::automatic;
+  Path send = Path::automatic;
+  Path receive = Path::automatic;
+  SameNode same_node = SameNode::automatic;
+  Reduction reduction = Reduction::ordered;
+  Boundary boundary = Boundary::per_dimension;
+  int threads = 1;
+  std::string tune_cache{};
+  double timeout = 0;
+  bool check = false;
+  bool verbose = false;
+  int ranks_per_node = 0;
+  int max_sharers = 32;
+};
+
+/// Local. Fills unset options from SEAM_OPTIONS and then from the defaults, and checks the values.
+Settings resolve(const Options& options);
+
+/// The settings that all ranks must share, as text.
+std::string shared_settings(const Settings& settings);
+
+struct OptionHelp {
+  std::string_view key;
+  std::string_view values;
+  std::string_view meaning;
+};
+
+/// Every key that `parse_options` takes.
+std::span<const OptionHelp> option_help();
+
+/// Sets one option from text. Unlike `parse_options`, the value may hold commas.
+void set_option(Options& options, std::string_view key, std::string_view value);
+
+}  // namespace seam::detail

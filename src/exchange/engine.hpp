@@ -1,0 +1,82 @@
+// One pattern of segments, with the plans, policies and buffers that move it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "exchange/context.hpp"
+#include "exchange/transfer.hpp"
+#include "route/plan.hpp"
+
+namespace seam::detail {
+
+/// What a rank exchanges in one round.
+struct Pattern {
+  std::vector<Segment> sends;
+  std::vector<Segment> receives;
+  /// Words that the client wants beside the messages, from packing until unpacking. They are one
+  /// more segment, after the last, in both tables of places.
+  std::uint64_t scratch_words = 0;
+};
+
+/// A transfer for each round of an operation, in order.
+using Rounds = std::vector<std::unique_ptr<Transfer>>;
+
+/// The client's whole operation, on data of its own, for the tuner to time.
+struct Trial {
+  /// Local; called once before the first `run`, and only if there is something to time.
+  std::function<void()> allocate;
+  /// Collective. `variant` is below `variants`.
+  std::function<void(Rounds&, int variant, Stream)> run;
+  /// Names of the client's own alternatives, if the tuner is to choose among them too.
+  std::vector<std::string> variants{};
+  /// What else the best choice depends on, for the cache key: no spaces, the same on all ranks.
+  std::string label{};
+};
+
+class Engine {
+ public:
+  static constexpr std::size_t max_rounds = 2;
+
+  /// Collective. The patterns must match across ranks (see `check_segments`).
+  Engine(Context& context, std::vector<Pattern> rounds);
+  ~Engine();
+
+  /// Local. Whether `rounds` can be called. Words of similar size share their buffers.
+  [[nodiscard]] bool is_prepared(std::size_t word_bytes, int slot) const;
+
+  /// Collective. Chooses a policy for this word size unless it has one, and allocates slots 0 to
+  /// `slots` - 1. `spare_slot` is one that no operation holds, for the tuner's messages. Failures
+  /// reach all ranks.
+  void prepare(std::size_t word_bytes, int slots, int spare_slot, const Trial& trial);
+
+  /// Local. The transfers of a slot. Also notes their policy in the context's description.
+  [[nodiscard]] Rounds& rounds(std::size_t word_bytes, int slot);
+
+  /// Local. The client's alternative that the tuner chose.
+  [[nodiscard]] int variant(std::size_t word_bytes) const;
+
+ private:
+  struct Prepared;
+
+  [[nodiscard]] const std::vector<Plan>& plans_for(Route route);
+  [[nodiscard]] Rounds make_rounds(const Policy& policy, std::size_t word_capacity, int slot);
+  [[nodiscard]] std::unique_ptr<Prepared> choose(std::size_t word_bytes, int spare_slot,
+                                                 const Trial& trial);
+
+  Context& context_;
+  std::vector<Pattern> patterns_;
+  std::uint64_t fingerprint_ = 0;  // Of all ranks' patterns and nodes.
+  bool any_traffic_ = false;
+  bool any_on_node_ = false;
+  bool any_off_node_ = false;
+  std::map<Route, std::vector<Plan>> plans_;
+  std::map<std::size_t, std::unique_ptr<Prepared>> prepared_;  // By word capacity.
+};
+
+}  // namespace seam::detail

@@ -1,0 +1,4 @@
+find_package(GTest REQUIRED)
+include(SeamTests)
+
+add_subdirectory(support)
