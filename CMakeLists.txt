@@ -6,11 +6,21 @@ list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 include(SeamOptions)
 include(SeamGpu)
 include(SeamTargets)
+include(SeamInstall)
+
+if(SEAM_BUILD_TESTS)
+  enable_testing()
+  include(SeamTests)
+endif()
 
 add_subdirectory(src)
 add_subdirectory(kernels)
 
+if(SEAM_BUILD_TOOLS)
+  add_subdirectory(bench)
+  add_subdirectory(examples)
+endif()
+
 if(SEAM_BUILD_TESTS)
-  enable_testing()
   add_subdirectory(tests)
 endif()

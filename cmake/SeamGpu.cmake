@@ -29,3 +29,13 @@ function(seam_gpu_sources target)
     target_link_libraries(${target} PRIVATE seam_gpu_runtime)
   endif()
 endfunction()
+
+# Only the header: the library is opened at run time.
+if(SEAM_GPU AND SEAM_ENABLE_NCCL)
+  find_path(SEAM_NCCL_INCLUDE_DIR nccl.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
+endif()
+seam_settle(NCCL "${SEAM_NCCL_INCLUDE_DIR}" "nccl.h was not found.")
+if(SEAM_NCCL)
+  target_compile_definitions(seam_gpu_runtime INTERFACE SEAM_WITH_NCCL)
+  target_include_directories(seam_gpu_runtime SYSTEM INTERFACE "${SEAM_NCCL_INCLUDE_DIR}")
+endif()

@@ -1,5 +1,6 @@
 # The build's switches, and the packages that every build needs.
 
+include(CheckLanguage)
 include(GNUInstallDirs)
 
 if(PROJECT_IS_TOP_LEVEL)
@@ -23,3 +24,37 @@ endforeach()
 set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI REQUIRED COMPONENTS C)
 find_package(Threads REQUIRED)
+
+# Sets SEAM_`feature` to whether `found` is true, and stops if the user insisted on what is missing.
+function(seam_settle feature found advice)
+  if(SEAM_ENABLE_${feature} AND found)
+    set(SEAM_${feature} ON PARENT_SCOPE)
+  elseif(SEAM_ENABLE_${feature} AND NOT SEAM_ENABLE_${feature} STREQUAL "AUTO")
+    message(FATAL_ERROR "SEAM_ENABLE_${feature} is on, but ${advice}")
+  else()
+    set(SEAM_${feature} OFF PARENT_SCOPE)
+  endif()
+endfunction()
+
+if(SEAM_ENABLE_OPENMP)
+  find_package(OpenMP COMPONENTS CXX)
+endif()
+seam_settle(OPENMP "${OpenMP_CXX_FOUND}" "the C++ compiler has no OpenMP.")
+
+if(SEAM_ENABLE_FORTRAN)
+  check_language(Fortran)
+  if(CMAKE_Fortran_COMPILER)
+    enable_language(Fortran)
+    find_package(MPI COMPONENTS C Fortran)
+  endif()
+endif()
+seam_settle(FORTRAN "${MPI_Fortran_HAVE_F08_MODULE}"
+            "no Fortran compiler with MPI's module mpi_f08 was found. Set FC to one.")
+
+if(SEAM_BUILD_TOOLS)
+  find_package(CLI11 2 REQUIRED)
+  find_package(nlohmann_json 3 REQUIRED)
+endif()
+if(SEAM_BUILD_TOOLS OR SEAM_BUILD_TESTS)
+  find_package(ZLIB REQUIRED)
+endif()

@@ -1,4 +1,3 @@
 find_package(GTest REQUIRED)
-include(SeamTests)
 
 add_subdirectory(support)
