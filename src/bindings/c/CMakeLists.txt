@@ -1,0 +1,6 @@
+seam_component(seam_c
+  convert.cpp
+  exchange.cpp
+  gather_scatter.cpp
+  library.cpp)
+target_link_libraries(seam_c PUBLIC seam_core)

@@ -1,0 +1,85 @@
+// What every C entry point does: check its pointers, and turn exceptions into status codes.
+#pragma once
+
+#include <seam/seam.h>
+
+#include <algorithm>
+#include <memory>
+#include <seam/options.hpp>
+#include <span>
+#include <utility>
+
+#include "base/communicator.hpp"
+#include "base/fail.hpp"
+
+namespace seam::c {
+
+using detail::fail;
+
+/// Keeps the exception being handled for seam_last_error, and returns its code.
+seam_status record_error() noexcept;
+
+template <class Body>
+seam_status status_of(Body&& body) noexcept {
+  try {
+    body();
+    return SEAM_SUCCESS;
+  } catch (...) {
+    return record_error();
+  }
+}
+
+template <class Handle>
+Handle& live(Handle* handle) {
+  if (handle == nullptr) {
+    fail(ErrorCode::invalid_state, "the handle is null: it was never created, or has been freed");
+  }
+  return *handle;
+}
+
+template <class T>
+T& required(T* pointer, const char* name) {
+  if (pointer == nullptr) fail(ErrorCode::invalid_argument, "`", name, "` is a null pointer");
+  return *pointer;
+}
+
+/// An empty array may be null.
+template <class T>
+std::span<T> array(T* data, std::size_t count, const char* name) {
+  if (count == 0) return {};
+  if (count > PTRDIFF_MAX / sizeof(T)) {
+    fail(ErrorCode::invalid_argument, "`", name, "` has ", count, " entries; is a count negative?");
+  }
+  return {&required(data, name), count};
+}
+
+/// Collective. Parses the options and runs `read_arguments`. A failure of either reaches all
+/// ranks, which would otherwise wait in the set-up for the one that left.
+template <class Step>
+Options read_together(MPI_Comm comm, const char* options, Step&& read_arguments) {
+  Options parsed;
+  detail::Communicator(comm).together([&] {
+    read_arguments();
+    if (options != nullptr) parsed = parse_options(options);
+  });
+  return parsed;
+}
+
+template <class Handle>
+seam_status free_handle(Handle** handle) noexcept {
+  return status_of([&] { delete std::exchange(required(handle, "handle"), nullptr); });
+}
+
+/// Answers a query for a list.
+template <class Entries, class T>
+void give_list(const Entries& entries, T* list, std::size_t capacity, std::size_t* count) {
+  if (count != nullptr) *count = entries.size();
+  if (list == nullptr) return;
+  if (capacity < entries.size()) {
+    fail(ErrorCode::invalid_argument, "the list has room for ", capacity, " entries and needs ",
+         entries.size());
+  }
+  std::copy(entries.begin(), entries.end(), list);
+}
+
+}  // namespace seam::c

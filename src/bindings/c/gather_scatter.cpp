@@ -1,0 +1,214 @@
+#include <seam/gather_scatter.hpp>
+#include <vector>
+
+#include "bindings/c/boundary.hpp"
+#include "bindings/c/convert.hpp"
+#include "bindings/c/tickets.hpp"
+
+using namespace seam::c;
+
+struct seam_gs {
+  seam::GatherScatter handle;
+  Tickets<seam::Pending> in_flight{};
+};
+
+struct seam_mask {
+  seam::Mask mask;
+};
+
+namespace {
+
+static_assert(SEAM_REDUCE_GHOSTS == static_cast<int>(seam::Action::reduce_ghosts));
+
+seam::Apply to_apply(const seam_apply* how) {
+  if (how == nullptr) return {};
+  return {.op = to_op(how->op),
+          .transpose = how->transpose != 0,
+          .mask = how->mask != nullptr ? &how->mask->mask : nullptr,
+          .stream = how->stream};
+}
+
+template <class Start>
+seam_status start_with_ticket(seam_gs* gs, seam_ticket* ticket, Start&& start) noexcept {
+  return status_of([&] {
+    required(ticket, "ticket") = 0;
+    *ticket = live(gs).in_flight.add(start);
+  });
+}
+
+}  // namespace
+
+seam_status seam_gs_create(MPI_Comm comm, const int64_t* ids, size_t count, const char* options,
+                           seam_gs** gs) {
+  if (gs != nullptr) *gs = nullptr;
+  return status_of([&] {
+    std::span<const int64_t> list;
+    const seam::Options parsed = read_together(comm, options, [&] {
+      required(gs, "gs");
+      list = array(ids, count, "ids");
+    });
+    *gs = new seam_gs{{comm, list, parsed}};
+  });
+}
+
+seam_status seam_gs_free(seam_gs** gs) { return free_handle(gs); }
+
+seam_status seam_unique(MPI_Comm comm, int64_t* ids, size_t count, const char* options) {
+  return status_of([&] {
+    std::span<int64_t> list;
+    const auto parsed = read_together(comm, options, [&] { list = array(ids, count, "ids"); });
+    seam::unique(comm, list, parsed);
+  });
+}
+
+seam_status seam_gs_prepare(seam_gs* gs, seam_action action, seam_type type, int width,
+                            int in_flight, seam_overlap overlap, void* context) {
+  return status_of([&] {
+    live(gs).handle.prepare(to_type(type), width, in_flight, to_overlap(overlap, context),
+                            to_enum(action, seam::Action::reduce_ghosts, "seam_action"));
+  });
+}
+
+seam_status seam_gs_apply(seam_gs* gs, seam_field u, const seam_apply* how) {
+  return status_of([&] { live(gs).handle.apply(to_field(u), to_apply(how)); });
+}
+
+seam_status seam_gs_gather(seam_gs* gs, seam_field points, seam_field owned, seam_op op,
+                           void* stream) {
+  return status_of(
+      [&] { live(gs).handle.gather(to_field(points), to_field(owned), to_op(op), stream); });
+}
+
+seam_status seam_gs_scatter(seam_gs* gs, seam_field owned, seam_field points, void* stream) {
+  return status_of([&] { live(gs).handle.scatter(to_field(owned), to_field(points), stream); });
+}
+
+seam_status seam_gs_update_ghosts(seam_gs* gs, seam_field compact, void* stream) {
+  return status_of([&] { live(gs).handle.update_ghosts(to_field(compact), stream); });
+}
+
+seam_status seam_gs_reduce_ghosts(seam_gs* gs, seam_field compact, seam_op op, void* stream) {
+  return status_of([&] { live(gs).handle.reduce_ghosts(to_field(compact), to_op(op), stream); });
+}
+
+seam_status seam_gs_start(seam_gs* gs, seam_field u, const seam_apply* how, seam_ticket* ticket) {
+  return start_with_ticket(gs, ticket,
+                           [&] { return gs->handle.start(to_field(u), to_apply(how)); });
+}
+
+seam_status seam_gs_start_gather(seam_gs* gs, seam_field points, seam_field owned, seam_op op,
+                                 void* stream, seam_ticket* ticket) {
+  return start_with_ticket(gs, ticket, [&] {
+    return gs->handle.start_gather(to_field(points), to_field(owned), to_op(op), stream);
+  });
+}
+
+seam_status seam_gs_start_scatter(seam_gs* gs, seam_field owned, seam_field points, void* stream,
+                                  seam_ticket* ticket) {
+  return start_with_ticket(gs, ticket, [&] {
+    return gs->handle.start_scatter(to_field(owned), to_field(points), stream);
+  });
+}
+
+seam_status seam_gs_start_update_ghosts(seam_gs* gs, seam_field compact, void* stream,
+                                        seam_ticket* ticket) {
+  return start_with_ticket(
+      gs, ticket, [&] { return gs->handle.start_update_ghosts(to_field(compact), stream); });
+}
+
+seam_status seam_gs_start_reduce_ghosts(seam_gs* gs, seam_field compact, seam_op op, void* stream,
+                                        seam_ticket* ticket) {
+  return start_with_ticket(gs, ticket, [&] {
+    return gs->handle.start_reduce_ghosts(to_field(compact), to_op(op), stream);
+  });
+}
+
+seam_status seam_gs_progress(seam_gs* gs, seam_ticket ticket, int* done) {
+  return status_of([&] {
+    const bool moved_all = live(gs).in_flight[ticket].progress();
+    if (done != nullptr) *done = moved_all;
+  });
+}
+
+seam_status seam_gs_finish(seam_gs* gs, seam_ticket ticket) {
+  return status_of([&] { live(gs).in_flight.remove(ticket).finish(); });
+}
+
+seam_status seam_mask_create(const seam_gs* gs, const int64_t* points, size_t count,
+                             seam_mask** mask) {
+  return status_of([&] {
+    required(mask, "mask") = nullptr;
+    *mask = new seam_mask{live(gs).handle.mask(array(points, count, "points"))};
+  });
+}
+
+seam_status seam_mask_create_by_component(const seam_gs* gs, const int64_t* const* points,
+                                          const size_t* counts, int width, seam_mask** mask) {
+  return status_of([&] {
+    required(mask, "mask") = nullptr;
+    const auto sizes = array(counts, static_cast<size_t>(width), "counts");
+    std::vector<std::vector<int64_t>> lists;
+    for (const int64_t* first : array(points, sizes.size(), "points")) {
+      const auto list = array(first, sizes[lists.size()], "points[c]");
+      lists.emplace_back(list.begin(), list.end());
+    }
+    *mask = new seam_mask{live(gs).handle.mask(lists)};
+  });
+}
+
+seam_status seam_mask_free(seam_mask** mask) { return free_handle(mask); }
+
+seam_status seam_gs_size(const seam_gs* gs, size_t* count) {
+  return status_of([&] { required(count, "count") = live(gs).handle.size(); });
+}
+
+seam_status seam_gs_owned_count(const seam_gs* gs, size_t* count) {
+  return status_of([&] { required(count, "count") = live(gs).handle.owned_count(); });
+}
+
+seam_status seam_gs_ghost_count(const seam_gs* gs, size_t* count) {
+  return status_of([&] { required(count, "count") = live(gs).handle.ghost_count(); });
+}
+
+seam_status seam_gs_global_unique_count(const seam_gs* gs, uint64_t* count) {
+  return status_of([&] { required(count, "count") = live(gs).handle.global_unique_count(); });
+}
+
+seam_status seam_gs_multiplicity(const seam_gs* gs, int64_t* list, size_t capacity, size_t* count) {
+  return status_of([&] { give_list(live(gs).handle.multiplicity(), list, capacity, count); });
+}
+
+seam_status seam_gs_owned_points(const seam_gs* gs, int64_t* list, size_t capacity, size_t* count) {
+  return status_of([&] { give_list(live(gs).handle.owned_points(), list, capacity, count); });
+}
+
+seam_status seam_gs_compact_index(const seam_gs* gs, int64_t* list, size_t capacity,
+                                  size_t* count) {
+  return status_of([&] { give_list(live(gs).handle.compact_index(), list, capacity, count); });
+}
+
+seam_status seam_gs_boundary_elements(const seam_gs* gs, size_t points_per_element, int64_t* list,
+                                      size_t capacity, size_t* count) {
+  return status_of([&] {
+    give_list(live(gs).handle.boundary_elements(points_per_element), list, capacity, count);
+  });
+}
+
+seam_status seam_gs_peers(const seam_gs* gs, seam_peer* list, size_t capacity, size_t* count) {
+  return status_of([&] {
+    std::vector<seam_peer> peers;
+    for (const seam::Peer& peer : live(gs).handle.peers()) {
+      peers.push_back({peer.rank, peer.words_sent, peer.words_received});
+    }
+    give_list(peers, list, capacity, count);
+  });
+}
+
+seam_status seam_gs_describe(const seam_gs* gs, seam_description* description) {
+  return status_of(
+      [&] { required(description, "description") = to_c(live(gs).handle.describe()); });
+}
+
+seam_status seam_gs_counters(const seam_gs* gs, seam_counters* counters) {
+  return status_of([&] { required(counters, "counters") = to_c(live(gs).handle.counters()); });
+}
