@@ -15,3 +15,7 @@ add_subdirectory(transport)
 add_subdirectory(exchange)
 add_subdirectory(gather_scatter)
 add_subdirectory(bindings)
+
+if(SEAM_BUILD_TOOLS OR SEAM_BUILD_TESTS)
+  add_subdirectory(gauge)
+endif()

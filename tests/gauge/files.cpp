@@ -1,0 +1,264 @@
+#include <gtest/gtest.h>
+#include <sys/stat.h>
+
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <limits>
+
+#include "gauge/file.hpp"
+#include "gauge/writers.hpp"
+
+namespace seam::test {
+namespace {
+
+using gauge::Checksum;
+using gauge::Content;
+using gauge::Coordinates;
+using gauge::File;
+using gauge::Format;
+
+File in_memory(const std::string& bytes, Content content = Content::links) {
+  return {"sample", std::as_bytes(std::span(bytes)), content};
+}
+
+std::string replaced(std::string text, const std::string& old, const std::string& with) {
+  return text.replace(text.find(old), old.size(), with);
+}
+
+template <class Step>
+std::string error_of(const Step& step) {
+  try {
+    step();
+  } catch (const Error& error) {
+    EXPECT_EQ(error.code(), ErrorCode::file);
+    EXPECT_EQ(std::string(error.what()).find('\n'), std::string::npos);
+    return error.what();
+  }
+  return "no error";
+}
+
+/// An empty `cause` stands for any.
+void expect_refusal(const std::string& bytes, const std::string& cause) {
+  const std::string error = error_of([&] { return in_memory(bytes).read(); });
+  EXPECT_TRUE(error.starts_with("sample: ") && error.find(cause) != std::string::npos)
+      << error << "; expected " << cause;
+}
+
+/// The largest difference between a box as read and the values that were written.
+double box_error(const std::vector<double>& read, const std::vector<double>& written,
+                 const Coordinates& global, const Coordinates& origin, const Coordinates& n) {
+  const std::size_t reals = read.size() / static_cast<std::size_t>(n[0] * n[1] * n[2] * n[3]);
+  double error = 0;
+  std::size_t at = 0;
+  for (const int parity : {0, 1}) {
+    for (int k = 0; k < n[0] * n[1] * n[2] * n[3]; ++k) {
+      const Coordinates x{k % n[0], k / n[0] % n[1], k / n[0] / n[1] % n[2],
+                          k / n[0] / n[1] / n[2]};
+      if ((x[0] + x[1] + x[2] + x[3]) % 2 != parity) continue;
+      int site = 0;
+      for (const std::size_t mu : {3U, 2U, 1U, 0U}) site = site * global[mu] + origin[mu] + x[mu];
+      for (std::size_t r = 0; r < reals; ++r) {
+        const double expected = written.at(static_cast<std::size_t>(site) * reals + r);
+        error = std::max(error, std::abs(read.at(at++) - expected));
+      }
+    }
+  }
+  return error;
+}
+
+/// Reads the file whole, and as two boxes along each dimension.
+void expect_links(const std::string& bytes, const Links& links, Format format,
+                  const Encoding& how) {
+  SCOPED_TRACE(testing::Message() << to_string(format) << ", " << how.real_bytes << " bytes, big "
+                                  << how.big << ", " << how.rows << " rows");
+  const File file = in_memory(bytes);
+  const Coordinates& n = links.extents;
+  const double tolerance = how.real_bytes == 4 ? 2e-7 : how.rows == 2 ? 2e-15 : 0;
+  EXPECT_EQ(file.header().format, format);
+  ASSERT_EQ(file.header().extents, n);
+  EXPECT_LE(box_error(file.read().values, links.values, n, {}, n), tolerance);
+  for (std::size_t mu = 0; mu < 4; ++mu) {
+    Coordinates lower = n, upper = n, origin{};
+    origin[mu] = lower[mu] = 1;
+    upper[mu] -= 1;
+    const gauge::Box box = file.read(origin, upper);
+    EXPECT_LE(box_error(box.values, links.values, n, origin, upper), tolerance);
+    EXPECT_EQ(file.combine(file.read({}, lower).checksum, box.checksum), file.header().checksum);
+  }
+}
+
+std::vector<std::string> one_of_each(const Links& links) {
+  return {milc_file(links, false), nersc_file(links, {4}), ildg_file(links, {4}),
+          scidac_file(links.extents, links.values, {4}, 4, 18)};
+}
+
+TEST(GaugeFiles, EveryFormatPrecisionAndByteOrder) {
+  const Links links({4, 3, 2, 5});
+  for (const bool big : {true, false}) {
+    expect_links(milc_file(links, big), links, Format::milc, {4, big});
+    for (const std::size_t width : {4U, 8U}) {
+      expect_links(scidac_file(links.extents, links.values, {width, big}, 4, 18), links,
+                   Format::scidac, {width, big});
+      for (const std::size_t rows : {2U, 3U}) {
+        const Encoding how{width, big, rows};
+        expect_links(nersc_file(links, how), links, Format::nersc, how);
+        expect_links(ildg_file(links, how), links, Format::ildg, how);
+        expect_links(ildg_file(links, how, false), links, Format::ildg, how);
+      }
+    }
+  }
+}
+
+TEST(GaugeFiles, NerscHeadersAsWritersVaryThem) {
+  const Links links({2, 2, 2, 2});
+  const Encoding big{4, true, 2}, little{4, false, 2};
+  const std::string file = nersc_file(links, big);
+  expect_links(replaced(file, "32BIG", "32"), links, Format::nersc, big);
+  expect_links(replaced(nersc_file(links, little), "32LITTLE", "32"), links, Format::nersc, little);
+  expect_links(replaced(file, "FLOATING_POINT = IEEE32BIG\n", ""), links, Format::nersc, big);
+  expect_links(replaced(file, "CHECKSUM = ", "\r\nNOTE = a = b\r\n CHECKSUM=0x"), links,
+               Format::nersc, big);
+  expect_links(replaced(file, "END_HEADER", "END_HEADER \r") + "surplus", links, Format::nersc,
+               big);
+
+  const std::string recorded = replaced(file, "END_", "PLAQUETTE = +.5\nLINK_TRACE = -1e-3\nEND_");
+  EXPECT_EQ(in_memory(recorded).header().plaquette, 0.5);
+  EXPECT_EQ(in_memory(recorded).header().link_trace, -1e-3);
+}
+
+TEST(GaugeFiles, IldgNeedsNoChecksum) {
+  const Links links({2, 2, 2, 2});
+  std::string bytes = ildg_file(links, {});
+  bytes.resize(bytes.find("scidac-checksum") - 16);
+  const File file = in_memory(bytes);
+  EXPECT_FALSE(file.header().checksum);
+  EXPECT_EQ(box_error(file.read().values, links.values, links.extents, {}, links.extents), 0);
+}
+
+TEST(GaugeFiles, ColourVectors) {
+  const Coordinates n{3, 1, 3, 1};
+  std::vector<double> values(9 * 6);
+  for (std::size_t k = 0; k < values.size(); ++k) values[k] = static_cast<double>(k) - 0.5;
+  const std::string bytes = scidac_file(n, values, {4}, 1, 6);
+  EXPECT_EQ(box_error(in_memory(bytes, Content::colour_vector).read().values, values, n, {}, n), 0);
+  expect_refusal(bytes, "it holds a colour vector, not a gauge field");
+  expect_refusal(scidac_file(n, values, {4}, 3, 2), "a site holds 3 of \"Item\"");
+}
+
+TEST(GaugeFiles, EveryTruncationIsRefused) {
+  for (const std::string& file : one_of_each(Links({2, 1, 1, 1}))) {
+    const bool lime = file[0] == '\x45';
+    // Only padding may be missing, or the whole of the optional checksum of an ILDG file.
+    const std::size_t needed = lime ? file.rfind('>') + 1 : file.size();
+    const bool ildg = file.find("ildg-format") != std::string::npos;
+    for (std::size_t size = 0; size < needed; ++size) {
+      if (ildg && size == file.find("scidac-checksum") - 16) continue;
+      expect_refusal(file.substr(0, size), size < 12 ? "" : "truncated");
+    }
+  }
+}
+
+TEST(GaugeFiles, ADamagedByteIsRefusedOrHarmless) {
+  for (const std::string& file : one_of_each(Links({2, 1, 1, 1}))) {
+    const std::vector<double> sound = in_memory(file).read().values;
+    const std::uint64_t data = in_memory(file).header().data_offset;
+    for (std::size_t at = 0; at < file.size(); ++at) {
+      std::string damaged = file;
+      damaged[at] = static_cast<char>(damaged[at] ^ 1 << at % 8);
+      if (at >= data && at < data + 2 * 72 * 4) {
+        expect_refusal(damaged, "damaged");
+      } else {
+        error_of([&] { EXPECT_EQ(in_memory(damaged).read().values, sound) << at; });
+      }
+    }
+  }
+}
+
+TEST(GaugeFiles, CountsThatTheSizeCannotHold) {
+  Links links({2, 2, 2, 2});
+  constexpr int most = std::numeric_limits<int>::max();
+  // The second volume is 2^64.
+  for (const Coordinates& n : {Coordinates{2, 2, 2, 4}, Coordinates{65536, 65536, 65536, 65536},
+                               Coordinates{most, most, most, most}}) {
+    links.extents = n;
+    for (const std::string& file : one_of_each(links)) expect_refusal(file, "cannot hold");
+  }
+  links.extents = {2, -2, -2, 2};
+  for (const std::string& file : one_of_each(links)) expect_refusal(file, "not all positive");
+  links.extents = {2, 2, 2, 1};
+  expect_refusal(ildg_file(links, {}), "describes 4608 bytes of data, not 9216");
+  expect_refusal(lime_record("huge", "").replace(8, 8, 8, '\xff'), "needs 18446744073709551615");
+}
+
+TEST(GaugeFiles, RefusalsNameTheCause) {
+  Links links({2, 2, 2, 2});
+  const std::string nersc = nersc_file(links, {}), ildg = ildg_file(links, {});
+  const std::string scidac = scidac_file(links.extents, links.values, {}, 4, 18);
+  expect_refusal("", "empty");
+  expect_refusal("version https://git-lfs.github.com/spec/v1\noid sha256:00\n", "Git LFS pointer");
+  expect_refusal("\x1f\x8b\x08", "gzip");
+  expect_refusal("<!DOCTYPE html>\n<html>", "it begins with \"<!DOCTYPE html>?<html>\"");
+  expect_refusal(replaced(nersc, "SU3", "SU2"), "4D_SU2_GAUGE_3x3");
+  expect_refusal(replaced(nersc, "IEEE64BIG", "TIDSP32"), "FLOATING_POINT is \"TIDSP32\"");
+  expect_refusal(replaced(nersc, "DIMENSION_3", "DIMENSION_5"), "no DIMENSION_3");
+  expect_refusal(replaced(nersc, "_2 = 2", "_2 = 2.5"), "DIMENSION_2 cannot be \"2.5\"");
+  expect_refusal(replaced(nersc, "END_", "PLAQUETTE = nan\nEND_"), "PLAQUETTE cannot be");
+  expect_refusal(replaced(ildg, "su3gauge", "su2gauge"), "not su3gauge");
+  expect_refusal(replaced(ildg, ">64<", ">16<"), "16 bits");
+  expect_refusal(replaced(ildg, "<lz>", "<lw>"), "ildg-format has no <lz>");
+  expect_refusal(replaced(ildg, "ildg-format", "else-format"), "describes its data");
+  expect_refusal(replaced(scidac, "<volfmt>0", "<volfmt>2"), "partitioned");
+  expect_refusal(replaced(scidac, "<spacetime>4", "<spacetime>5"), "5 dimensions");
+  expect_refusal(milc_file(links, true).replace(87, 1, "\1"), "natural order");
+
+  std::string endless;
+  for (int k = 0; k < 20'000; ++k) endless += lime_record("nothing", "");
+  expect_refusal(endless, "no whole field in 10000 LIME records");
+
+  links.values[72 * 6 + 1] = std::numeric_limits<double>::quiet_NaN();
+  for (const std::string& file : one_of_each(links)) expect_refusal(file, "site (0, 1, 1, 0)");
+  EXPECT_EQ(error_of([&] { return in_memory(nersc).read({0, 1, 0, 0}, {2, 2, 2, 2}); }),
+            "sample: the box to read lies outside its lattice in dimension 1");
+}
+
+TEST(GaugeFiles, OnDisk) {
+  std::string folder = testing::TempDir() + "seam-gauge-XXXXXX";
+  ASSERT_NE(mkdtemp(folder.data()), nullptr);
+  const Links links({2, 4, 2, 2});
+  const std::string misnamed = folder + "/field.lime", pipe = folder + "/pipe";
+  std::ofstream(misnamed, std::ios::binary) << nersc_file(links, {});
+  const File file(misnamed);
+  EXPECT_EQ(box_error(file.read().values, links.values, links.extents, {}, links.extents), 0);
+
+  std::filesystem::resize_file(misnamed, 1000);
+  EXPECT_EQ(error_of([&] { return file.read(); }),
+            misnamed + ": truncated while it was being read");
+  EXPECT_EQ(error_of([&] { return File(folder); }), folder + ": it is a directory");
+  EXPECT_TRUE(error_of([&] { return File(pipe); }).starts_with(pipe + ": cannot open it: "));
+  ASSERT_EQ(mkfifo(pipe.c_str(), 0600), 0);
+  EXPECT_EQ(error_of([&] { return File(pipe); }), pipe + ": it is not a regular file");
+  std::filesystem::remove_all(folder);
+}
+
+TEST(GaugeFiles, PublicFilesHaveTheirRecordedChecksums) {
+  const char* const data = std::getenv("SEAM_TEST_DATA");
+  if (data == nullptr) GTEST_SKIP() << "SEAM_TEST_DATA is not set";
+  const auto read = [&](const char* name, Content content = Content::links) {
+    return File(std::string(data) + "/lattices/" + name, content).read();
+  };
+  EXPECT_EQ(read("weak_field.lime").checksum, (Checksum{0xa2c41090, 0x11193c39}));
+  EXPECT_EQ(read("nersc.l8t4b3360").checksum, (Checksum{0xb379560a, 0}));
+  EXPECT_EQ(read("lat.sample.l4444").checksum, (Checksum{0x02352c05, 0xd137321d}));
+  EXPECT_EQ(read("lat.sample.l4444.ildg").checksum, (Checksum{0x37affb9c, 0x2fc07bbf}));
+  EXPECT_EQ(read("fat.l8").checksum, (Checksum{0x8a62f398, 0x5766b5ab}));
+  EXPECT_EQ(read("long.l8").checksum, (Checksum{0x04e252b1, 0x9ec87f89}));
+  EXPECT_EQ(read("ksvector.src.sample.l8", Content::colour_vector).checksum,
+            (Checksum{0x18c175b6, 0xadc0f9ee}));
+  EXPECT_EQ(read("ksvector.ans.Minv.sample.l8", Content::colour_vector).checksum,
+            (Checksum{0xc3433914, 0x14c177b1}));
+  EXPECT_EQ(read("lat.sample.l4444").values, read("lat.sample.l4444.ildg").values);
+}
+
+}  // namespace
+}  // namespace seam::test
