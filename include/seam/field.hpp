@@ -158,7 +158,8 @@ constexpr auto separate(A&& first, More&&... more) noexcept {
   field.layout = Layout::separate;
   field.width = 1 + sizeof...(More);
   field.data = {detail::data_of(first), detail::data_of(more)...};
-  for (const std::size_t length : {field.length, detail::length_of(more)...}) {
+  const std::size_t lengths[] = {field.length, detail::length_of(more)...};
+  for (const std::size_t length : lengths) {
     if (length < field.length) field.length = length;
   }
   return field;
