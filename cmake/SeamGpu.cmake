@@ -1,25 +1,77 @@
-# Chooses the GPU back end. Sets SEAM_GPU to CUDA, HIP or nothing, and defines seam_gpu_runtime
-# and seam_gpu_sources().
+# Chooses the GPU back end, of which a build has at most one. Sets
+#
+#   SEAM_GPU            CUDA, HIP or nothing
+#   SEAM_GPU_LANGUAGE   the CMake language of .cu files: CUDA also on HIP's NVIDIA platform
+#   SEAM_GPU_LIBRARIES  the runtime's files, for users of a static libseam
+#
+# and defines the target seam_gpu_runtime and seam_gpu_sources().
 
-include(CheckLanguage)
+include(SeamCuda)
+include(SeamHip)
+
+if(SEAM_INSIST_CUDA AND SEAM_INSIST_HIP)
+  message(FATAL_ERROR "A build has one GPU back end. Turn off SEAM_ENABLE_CUDA or SEAM_ENABLE_HIP.")
+endif()
 
 set(SEAM_GPU "")
 add_library(seam_gpu_runtime INTERFACE)
 
-if(SEAM_ENABLE_CUDA)
-  check_language(CUDA)
-  if(CMAKE_CUDA_COMPILER)
-    if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
-      set(CMAKE_CUDA_ARCHITECTURES 90)
-    endif()
+if(SEAM_ENABLE_HIP AND NOT SEAM_INSIST_CUDA)
+  seam_find_hip()
+endif()
+seam_settle(HIP "${hip_platform}" "HIP was not found. Set ROCM_PATH or HIP_PATH to its prefix.")
+
+if(hip_platform STREQUAL "amd")
+  set(SEAM_GPU HIP)
+  set(SEAM_GPU_LANGUAGE HIP)
+  seam_enable_amd_compiler()
+  set(SEAM_GPU_LIBRARIES "${SEAM_HIP_LIBRARY}")
+  target_link_libraries(seam_gpu_runtime INTERFACE "${SEAM_HIP_LIBRARY}")
+  target_compile_definitions(seam_gpu_runtime INTERFACE __HIP_PLATFORM_AMD__)
+elseif(SEAM_HIP OR SEAM_ENABLE_CUDA)
+  seam_find_nvcc()
+  set(advice "no working nvcc of version 12 or later was found. Set CUDACXX to one.")
+  if(SEAM_HIP)
+    seam_settle(HIP "${nvcc_works}" "${advice}")
+  else()
+    seam_settle(CUDA "${nvcc_works}" "${advice}")
+  endif()
+  if(nvcc_works)
+    set(SEAM_GPU CUDA)
+    set(SEAM_GPU_LANGUAGE CUDA)
     enable_language(CUDA)
     find_package(CUDAToolkit REQUIRED)
-    set(SEAM_GPU CUDA)
-    target_compile_definitions(seam_gpu_runtime INTERFACE SEAM_WITH_GPU SEAM_WITH_CUDA)
+    get_target_property(SEAM_GPU_LIBRARIES CUDA::cudart_static IMPORTED_LOCATION)
     target_link_libraries(seam_gpu_runtime INTERFACE CUDA::cudart_static)
-  elseif(NOT SEAM_ENABLE_CUDA STREQUAL "AUTO")
-    message(FATAL_ERROR "SEAM_ENABLE_CUDA is on, but nvcc was not found. Set CUDACXX to it.")
   endif()
+  if(SEAM_HIP)
+    set(SEAM_GPU HIP)
+    list(APPEND SEAM_GPU_LIBRARIES "${CUDA_cuda_driver_LIBRARY}")
+    target_link_libraries(seam_gpu_runtime INTERFACE CUDA::cuda_driver)
+    target_compile_definitions(seam_gpu_runtime INTERFACE __HIP_PLATFORM_NVIDIA__)
+  endif()
+endif()
+
+if(SEAM_GPU)
+  target_compile_definitions(seam_gpu_runtime INTERFACE SEAM_WITH_GPU SEAM_WITH_${SEAM_GPU})
+endif()
+if(SEAM_HIP)
+  target_include_directories(seam_gpu_runtime SYSTEM INTERFACE "${SEAM_HIP_INCLUDE_DIR}")
+endif()
+
+# Only the header is needed: the library is opened at run time.
+if(SEAM_ENABLE_NCCL AND SEAM_GPU_LANGUAGE STREQUAL "CUDA")
+  find_path(SEAM_NCCL_INCLUDE_DIR nccl.h PATH_SUFFIXES include
+            HINTS ${NCCL_ROOT} ENV NCCL_ROOT ENV NCCL_HOME ${CUDAToolkit_INCLUDE_DIRS})
+elseif(SEAM_ENABLE_NCCL AND SEAM_GPU_LANGUAGE STREQUAL "HIP")
+  find_path(SEAM_NCCL_INCLUDE_DIR NAMES rccl/rccl.h rccl.h PATH_SUFFIXES include
+            HINTS ${RCCL_ROOT} ENV RCCL_ROOT "${SEAM_HIP_INCLUDE_DIR}")
+endif()
+seam_settle(NCCL "${SEAM_NCCL_INCLUDE_DIR}"
+            "it needs a GPU back end, and nccl.h or rccl.h. Set NCCL_ROOT or RCCL_ROOT.")
+if(SEAM_NCCL)
+  target_compile_definitions(seam_gpu_runtime INTERFACE SEAM_WITH_NCCL)
+  target_include_directories(seam_gpu_runtime SYSTEM INTERFACE "${SEAM_NCCL_INCLUDE_DIR}")
 endif()
 
 # Adds .cu files to a target, for whichever GPU back end is built. Without one it adds nothing.
@@ -27,15 +79,10 @@ function(seam_gpu_sources target)
   if(SEAM_GPU)
     target_sources(${target} PRIVATE ${ARGN})
     target_link_libraries(${target} PRIVATE seam_gpu_runtime)
+    list(FILTER ARGN INCLUDE REGEX "\\.cu$")
+    if(ARGN)
+      set_source_files_properties(${ARGN} TARGET_DIRECTORY ${target}
+                                  PROPERTIES LANGUAGE ${SEAM_GPU_LANGUAGE})
+    endif()
   endif()
 endfunction()
-
-# Only the header: the library is opened at run time.
-if(SEAM_GPU AND SEAM_ENABLE_NCCL)
-  find_path(SEAM_NCCL_INCLUDE_DIR nccl.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
-endif()
-seam_settle(NCCL "${SEAM_NCCL_INCLUDE_DIR}" "nccl.h was not found.")
-if(SEAM_NCCL)
-  target_compile_definitions(seam_gpu_runtime INTERFACE SEAM_WITH_NCCL)
-  target_include_directories(seam_gpu_runtime SYSTEM INTERFACE "${SEAM_NCCL_INCLUDE_DIR}")
-endif()

@@ -1,40 +1,58 @@
-# The build's switches, and the packages that every build needs.
+# The build's switches, and the packages that do not concern a GPU.
 
 include(CheckLanguage)
 include(GNUInstallDirs)
 
+# Tools and tests are built by default where their packages are found. Asking for them insists.
+set(tools_by_default OFF)
 if(PROJECT_IS_TOP_LEVEL)
   if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
   endif()
-  option(BUILD_SHARED_LIBS "Build shared libraries" ON)
-  option(BUILD_TESTING "Build the tests" ON)
-  set(SEAM_BUILD_TESTS ${BUILD_TESTING})
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
   set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
   set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+
+  find_package(ZLIB QUIET)
+  find_package(CLI11 2 QUIET)
+  find_package(nlohmann_json 3 QUIET)
+  find_package(GTest QUIET)
+  if(ZLIB_FOUND AND CLI11_FOUND AND nlohmann_json_FOUND)
+    set(tools_by_default ON)
+  endif()
+  set(tests_by_default OFF)
+  if(ZLIB_FOUND AND GTest_FOUND)
+    set(tests_by_default ON)
+  endif()
+
+  option(BUILD_SHARED_LIBS "Build shared libraries" ON)
+  option(BUILD_TESTING "Build the tests" ${tests_by_default})
+  set(SEAM_BUILD_TESTS ${BUILD_TESTING})
 endif()
 
-option(SEAM_BUILD_TOOLS "Build seam, seam-bench and the examples" ${PROJECT_IS_TOP_LEVEL})
+option(SEAM_BUILD_TOOLS "Build seam, seam-bench and the examples" ${tools_by_default})
 option(SEAM_WERROR "Treat warnings as errors" OFF)
 foreach(feature IN ITEMS CUDA HIP KOKKOS NCCL FORTRAN OPENMP)
   set(SEAM_ENABLE_${feature} AUTO CACHE STRING "ON, OFF, or AUTO to use ${feature} if it is found")
+  set(SEAM_INSIST_${feature} OFF)
+  if(SEAM_ENABLE_${feature} AND NOT SEAM_ENABLE_${feature} MATCHES "^(AUTO|auto)$")
+    set(SEAM_INSIST_${feature} ON)
+  endif()
 endforeach()
 
-set(MPI_CXX_SKIP_MPICXX ON)
-find_package(MPI REQUIRED COMPONENTS C)
-find_package(Threads REQUIRED)
-
-# Sets SEAM_`feature` to whether `found` is true, and stops if the user insisted on what is missing.
+# Sets SEAM_`feature` to whether it is wanted and found. Stops if the user insisted in vain.
 function(seam_settle feature found advice)
   if(SEAM_ENABLE_${feature} AND found)
     set(SEAM_${feature} ON PARENT_SCOPE)
-  elseif(SEAM_ENABLE_${feature} AND NOT SEAM_ENABLE_${feature} STREQUAL "AUTO")
+  elseif(SEAM_INSIST_${feature})
     message(FATAL_ERROR "SEAM_ENABLE_${feature} is on, but ${advice}")
   else()
     set(SEAM_${feature} OFF PARENT_SCOPE)
   endif()
 endfunction()
+
+find_package(MPI REQUIRED COMPONENTS C)
+find_package(Threads REQUIRED)
 
 if(SEAM_ENABLE_OPENMP)
   find_package(OpenMP COMPONENTS CXX)
@@ -51,9 +69,18 @@ endif()
 seam_settle(FORTRAN "${MPI_Fortran_HAVE_F08_MODULE}"
             "no Fortran compiler with MPI's module mpi_f08 was found. Set FC to one.")
 
+if(SEAM_ENABLE_KOKKOS)
+  include(SeamFindKokkos)
+  seam_find_kokkos(QUIET)
+endif()
+seam_settle(KOKKOS "${SEAM_KOKKOS_FOUND}" "Kokkos was not found. Set Kokkos_ROOT to its prefix.")
+
 if(SEAM_BUILD_TOOLS)
   find_package(CLI11 2 REQUIRED)
   find_package(nlohmann_json 3 REQUIRED)
+endif()
+if(SEAM_BUILD_TESTS)
+  find_package(GTest REQUIRED)
 endif()
 if(SEAM_BUILD_TOOLS OR SEAM_BUILD_TESTS)
   find_package(ZLIB REQUIRED)

@@ -4,11 +4,13 @@ function(seam_compile_settings target)
   set(warnings -Wall -Wextra -Wconversion $<$<BOOL:${SEAM_WERROR}>:-Werror>)
   set_target_properties(${target} PROPERTIES
     CXX_STANDARD 20 CXX_STANDARD_REQUIRED ON CXX_EXTENSIONS OFF
+    HIP_STANDARD 20 HIP_STANDARD_REQUIRED ON HIP_EXTENSIONS OFF
     POSITION_INDEPENDENT_CODE ON
     C_VISIBILITY_PRESET hidden CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden
-    VISIBILITY_INLINES_HIDDEN ON)
+    HIP_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
   target_compile_options(${target} PRIVATE
     "$<$<COMPILE_LANGUAGE:C,CXX>:${warnings}>"
+    "$<$<COMPILE_LANGUAGE:HIP>:${warnings};-Wno-sign-conversion>"
     # CMake 3.25 does not know that nvcc has C++20.
     "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20;--expt-relaxed-constexpr;-Xcompiler=-Wall,-Wextra>")
 endfunction()
@@ -28,7 +30,7 @@ function(seam_component name)
   add_library(${name}_objects OBJECT ${ARGN})
   seam_compile_settings(${name}_objects)
   target_link_libraries(${name}_objects PUBLIC seam_private_headers)
-  add_library(${name} STATIC)
+  add_library(${name} STATIC EXCLUDE_FROM_ALL)
   target_link_libraries(${name} PUBLIC ${name}_objects)
-  target_link_libraries(seam PRIVATE ${name}_objects)
+  target_link_libraries(seam PRIVATE $<BUILD_INTERFACE:${name}_objects>)
 endfunction()

@@ -1,4 +1,2 @@
-find_package(GTest REQUIRED)
-
 add_subdirectory(support)
 add_subdirectory(gauge)

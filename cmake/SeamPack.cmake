@@ -1,0 +1,13 @@
+# `cpack` makes a relocatable .tar.gz, and `cpack -G DEB` a Debian package.
+
+set(CPACK_PACKAGE_NAME seam)
+set(CPACK_PACKAGE_VENDOR "The Seam authors")
+set(CPACK_PACKAGE_CONTACT "The Seam authors")
+set(CPACK_RESOURCE_FILE_LICENSE "${PROJECT_SOURCE_DIR}/LICENSE")
+set(CPACK_GENERATOR TGZ)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_VERBATIM_VARIABLES ON)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_SOURCE_GENERATOR TGZ)
+set(CPACK_SOURCE_IGNORE_FILES "/\\.git/" "^${PROJECT_SOURCE_DIR}/build[^/]*/")
+include(CPack)
