@@ -18,4 +18,5 @@ add_subdirectory(bindings)
 
 if(SEAM_BUILD_TOOLS OR SEAM_BUILD_TESTS)
   add_subdirectory(gauge)
+  add_subdirectory(mesh)
 endif()
