@@ -1,0 +1,3 @@
+# Planning is plain C++, so that every build compiles and tests it.
+target_sources(seam_core_objects PRIVATE columns.cpp)
+seam_gpu_sources(seam_core_objects column_kernel.cu fold.cu kernels.cu moves.cu updates.cu)

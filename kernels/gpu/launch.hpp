@@ -1,0 +1,37 @@
+// The shape of a launch with one thread for each lane of each item.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+
+#include "backend/gpu_runtime.hpp"
+
+namespace seam::detail::gpu {
+
+inline constexpr unsigned block_threads = 256;
+
+constexpr unsigned blocks_for(std::size_t items, std::size_t per_block) {
+  return static_cast<unsigned>((items + per_block - 1) / per_block);
+}
+
+/// Lanes vary fastest, so that neighbouring threads touch neighbouring scalars and none divides.
+struct LaneGrid {
+  LaneGrid(std::size_t items, int lanes) {
+    const auto all_lanes = static_cast<unsigned>(lanes);
+    block.x = blocks_for(all_lanes, blocks_for(all_lanes, 32));
+    block.y = block_threads / block.x;
+    grid.x = blocks_for(items, block.y);
+    grid.y = blocks_for(all_lanes, block.x);
+  }
+
+  dim3 grid;
+  dim3 block;
+};
+
+__device__ inline std::size_t my_item() {
+  return std::size_t{blockIdx.x} * blockDim.y + threadIdx.y;
+}
+
+__device__ inline int my_lane() { return static_cast<int>(blockIdx.y * blockDim.x + threadIdx.x); }
+
+}  // namespace seam::detail::gpu
