@@ -1,1 +1,4 @@
 add_subdirectory(c)
+if(SEAM_FORTRAN)
+  add_subdirectory(fortran)
+endif()

@@ -1,0 +1,42 @@
+# Building Fortran. SeamOptions has looked for the compiler and set SEAM_FORTRAN.
+
+function(seam_fortran_settings target)
+  set(warnings -std=f2018 -fimplicit-none -Wall -Wextra -Wconversion
+               $<$<BOOL:${SEAM_WERROR}>:-Werror>)
+  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANG_AND_ID:Fortran,GNU>:${warnings}>")
+  set_target_properties(${target} PROPERTIES
+    Fortran_MODULE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/${target}_modules")
+endfunction()
+
+# Fortran has no templates, so a source named NAME.f90.in is expanded into NAME.f90: the lines
+# between "!> for each kind" and "!> end for" are repeated, with @KIND@ as in real64 and @TYPE@ as
+# in real(real64).
+function(seam_fortran_sources target)
+  foreach(source IN LISTS ARGN)
+    if(source MATCHES "([^/]+)\\.in$")
+      set(expanded "${CMAKE_CURRENT_BINARY_DIR}/${CMAKE_MATCH_1}")
+      seam_expand_kinds("${CMAKE_CURRENT_SOURCE_DIR}/${source}" "${expanded}")
+      set(source "${expanded}")
+    endif()
+    target_sources(${target} PRIVATE "${source}")
+  endforeach()
+endfunction()
+
+function(seam_expand_kinds input output)
+  set(kinds real32 real64 int32 int64 complex_real32 complex_real64)
+  set(types "real(real32)" "real(real64)" "integer(int32)" "integer(int64)"
+            "complex(real32)" "complex(real64)")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${input}")
+  file(READ "${input}" text)
+  while(text MATCHES " *!> for each kind\n(([^!]|![^>])*)!> end for\n")
+    set(block "${CMAKE_MATCH_0}")
+    string(REGEX REPLACE " +$" "" body "${CMAKE_MATCH_1}")
+    set(copies "")
+    foreach(KIND TYPE IN ZIP_LISTS kinds types)
+      string(CONFIGURE "${body}" copy @ONLY)
+      string(APPEND copies "${copy}")
+    endforeach()
+    string(REPLACE "${block}" "${copies}" text "${text}")
+  endwhile()
+  file(CONFIGURE OUTPUT "${output}" CONTENT "${text}" @ONLY)
+endfunction()

@@ -1,0 +1,19 @@
+include(SeamFortran)
+
+add_library(seam_fortran communicators.c)
+seam_fortran_sources(seam_fortran
+  errors.f90
+  fields.F90.in
+  c_interface.f90
+  handles.f90
+  library.f90
+  gather_scatter.f90.in
+  exchange.f90.in
+  seam.f90)
+seam_compile_settings(seam_fortran)
+seam_fortran_settings(seam_fortran)
+target_include_directories(seam_fortran PRIVATE .)
+get_target_property(modules seam_fortran Fortran_MODULE_DIRECTORY)
+target_include_directories(seam_fortran INTERFACE "$<BUILD_INTERFACE:${modules}>")
+target_link_libraries(seam_fortran PUBLIC MPI::MPI_Fortran PRIVATE seam)
+seam_install_library(seam_fortran fortran)

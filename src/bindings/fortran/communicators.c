@@ -1,0 +1,20 @@
+/* The calls that take a communicator. Fortran cannot name C's MPI_Comm, whose type varies. */
+#include "communicators.h"
+
+#include <seam/seam.h>
+
+seam_status seam_fortran_gs_create(int comm, const int64_t* ids, size_t count, const char* options,
+                                   seam_gs** gs) {
+  return seam_gs_create(comm_from_fortran(comm), ids, count, options, gs);
+}
+
+seam_status seam_fortran_unique(int comm, int64_t* ids, size_t count, const char* options) {
+  return seam_unique(comm_from_fortran(comm), ids, count, options);
+}
+
+seam_status seam_fortran_exchange_create(int comm, const seam_index_list* sends, size_t send_count,
+                                         const seam_index_list* receives, size_t receive_count,
+                                         const char* options, seam_exchange** exchange) {
+  return seam_exchange_create(comm_from_fortran(comm), sends, send_count, receives, receive_count,
+                              options, exchange);
+}

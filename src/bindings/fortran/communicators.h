@@ -1,0 +1,12 @@
+#pragma once
+
+#include <mpi.h>
+
+/* MPI_Comm_f2c aborts unless MPI is running. Seam reports that as an error of its own. */
+static inline MPI_Comm comm_from_fortran(int comm) {
+  int initialised = 0;
+  int finalised = 0;
+  MPI_Initialized(&initialised);
+  MPI_Finalized(&finalised);
+  return initialised && !finalised ? MPI_Comm_f2c((MPI_Fint)comm) : MPI_COMM_NULL;
+}
