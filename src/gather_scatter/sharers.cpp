@@ -1,0 +1,177 @@
+// Discovery's second question: which ranks hold each shared id, and how many copies?
+#include <algorithm>
+#include <seam/options.hpp>
+#include <tuple>
+#include <utility>
+
+#include "gather_scatter/first_points.hpp"
+#include "gather_scatter/homes.hpp"
+#include "gather_scatter/sharing.hpp"
+
+namespace seam::detail {
+namespace {
+
+// A rank's part in a shared group. Here and in the answers, `group` is its number on that rank.
+struct Claim {
+  int to;
+  Index group;
+  std::uint64_t id;
+  Sharer sharer;
+};
+
+struct Introduction {
+  int to;
+  Index group;
+  Sharer sharer;
+};
+
+struct HubNotice {
+  int to;
+  Index group;
+  SharedGroup summary;
+};
+
+struct HomeAnswers {
+  std::vector<Introduction> introductions;
+  std::vector<HubNotice> hub_notices;
+};
+
+// At a home: introduces each group's ranks to each other. That takes the square of their number,
+// so a group with a hub is listed for the hub alone. Returns the number of groups.
+std::uint64_t answer_claims(std::vector<Claim> claims, int max_sharers, HomeAnswers& answers) {
+  std::sort(claims.begin(), claims.end(), [](const Claim& a, const Claim& b) {
+    return std::tie(a.id, a.sharer.rank) < std::tie(b.id, b.sharer.rank);
+  });
+  std::uint64_t groups = 0;
+  std::vector<Sharer> sharers;
+  for (auto claim = claims.begin(); claim != claims.end(); ++groups) {
+    const auto begin = claim;
+    sharers.clear();
+    for (; claim != claims.end() && claim->id == begin->id; ++claim) {
+      sharers.push_back(claim->sharer);
+    }
+    const SharedGroup summary = summarise_group(begin->id, sharers, max_sharers);
+    for (const Claim& asker : std::span(begin, claim)) {
+      const int rank = asker.sharer.rank;
+      if (summary.hub != SharedGroup::nobody && summary.hub != rank) {
+        answers.hub_notices.push_back({rank, asker.group, summary});
+        continue;
+      }
+      for (const Sharer& other : sharers) {
+        if (other.rank != rank) answers.introductions.push_back({rank, asker.group, other});
+      }
+    }
+  }
+  return groups;
+}
+
+// A rank is not introduced to itself, which halves the answers for a group on two ranks.
+template <class OwnPart>
+Lists<Sharer> list_sharers(std::span<const std::vector<Introduction>> batches, std::size_t groups,
+                           OwnPart own_part) {
+  Lists<Sharer> lists{.offsets = std::vector<Index>(groups + 1)};
+  std::uint64_t total = 0;
+  for (const std::vector<Introduction>& batch : batches) {
+    for (const Introduction& introduction : batch) {
+      Index& count = lists.offsets[introduction.group];
+      const Index added = count == 0 ? 2 : 1;
+      count += added;
+      total += added;
+    }
+  }
+  if (total > limits::words_per_message) {
+    fail(ErrorCode::limit_exceeded, "this rank's ids have more than ", limits::words_per_message,
+         " sharers in all; use more ranks, or lower max_sharers");
+  }
+  std::partial_sum(lists.offsets.begin(), lists.offsets.end(), lists.offsets.begin());
+  lists.items.resize(total);
+  for (std::size_t group = groups; group-- > 0;) {
+    const Index begin = group == 0 ? 0 : lists.offsets[group - 1];
+    if (lists.offsets[group] != begin) lists.items[--lists.offsets[group]] = own_part(group);
+  }
+  for (const std::vector<Introduction>& batch : batches) {
+    for (const Introduction& introduction : batch) {
+      lists.items[--lists.offsets[introduction.group]] = introduction.sharer;
+    }
+  }
+  for (std::size_t group = 0; group < groups; ++group) {
+    std::sort(lists.items.begin() + lists.offsets[group],
+              lists.items.begin() + lists.offsets[group + 1],
+              [](const Sharer& a, const Sharer& b) { return a.rank < b.rank; });
+  }
+  return lists;
+}
+
+}  // namespace
+
+SharedGroup summarise_group(std::uint64_t id, std::span<const Sharer> sharers, int max_sharers) {
+  SharedGroup group{.id = id};
+  std::uint64_t candidates = 0;
+  for (const Sharer& sharer : sharers) {
+    group.copies += sharer.copies;
+    group.unflagged += sharer.unflagged;
+    if (sharer.unflagged != 0) ++candidates;
+  }
+  if (candidates != 0) {
+    std::uint64_t skipped = id % candidates;
+    group.owner = std::find_if(sharers.begin(), sharers.end(), [&](const Sharer& sharer) {
+                    return sharer.unflagged != 0 && skipped-- == 0;
+                  })->rank;
+  }
+  if (std::cmp_greater(sharers.size(), max_sharers)) {
+    group.hub = candidates != 0 ? group.owner : sharers[id % sharers.size()].rank;
+  }
+  return group;
+}
+
+std::uint64_t find_sharers(Router& router, std::span<const std::int64_t> ids,
+                           const DiscoveryLimits& limits, Topology& topology) {
+  const Communicator& comm = router.comm();
+  const std::size_t groups = topology.shared.size();
+  const auto id_of = [&](std::size_t group) { return magnitude(ids[topology.shared[group][0]]); };
+  const auto own_part = [&](std::size_t group) {
+    const std::span<const Index> points = topology.shared[group];
+    const auto unflagged =
+        std::count_if(points.begin(), points.end(), [&](Index point) { return ids[point] > 0; });
+    return Sharer{comm.rank(), static_cast<Index>(points.size()), static_cast<Index>(unflagged)};
+  };
+
+  router.attempt([&] { topology.shared_groups.resize(groups); });
+  const Lists<Index> batches = deal_batches(router, groups, limits.batch_records, id_of);
+  std::vector<std::vector<Introduction>> introductions;
+  std::uint64_t groups_at_home = 0;
+  for (std::size_t batch = 0; batch < batches.size(); ++batch) {
+    std::vector<Claim> claims;
+    router.attempt([&] {
+      introductions.emplace_back();
+      claims.reserve(batches[batch].size());
+      for (const Index group : batches[batch]) {
+        claims.push_back(
+            {home_of(id_of(group), comm.size()), group, id_of(group), own_part(group)});
+      }
+    });
+    claims = router.deliver(std::move(claims));
+    HomeAnswers answers;
+    router.attempt(
+        [&] { groups_at_home += answer_claims(std::move(claims), limits.max_sharers, answers); });
+    std::vector<Introduction> arrived = router.deliver(std::move(answers.introductions));
+    introductions.back() = std::move(arrived);
+    if (!comm.any(!answers.hub_notices.empty())) continue;
+    topology.any_hub = true;
+    for (const HubNotice& notice : router.deliver(std::move(answers.hub_notices))) {
+      topology.shared_groups[notice.group] = notice.summary;
+    }
+  }
+
+  comm.together([&] {
+    topology.sharers = list_sharers(introductions, groups, own_part);
+    for (std::size_t group = 0; group < groups; ++group) {
+      if (topology.sharers[group].empty()) continue;
+      topology.shared_groups[group] =
+          summarise_group(id_of(group), topology.sharers[group], limits.max_sharers);
+    }
+  });
+  return groups_at_home;
+}
+
+}  // namespace seam::detail

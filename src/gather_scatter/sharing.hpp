@@ -1,0 +1,27 @@
+// The part of discovery that communicates. Each id has a home, a rank chosen by hashing, which
+// hears from all that hold the id and tells them of each other.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "gather_scatter/topology.hpp"
+#include "route/router.hpp"
+
+namespace seam::detail {
+
+/// Collective. The first points, ascending, of the groups that other ranks hold too. `first` is
+/// from `first_points`.
+std::vector<Index> find_shared_points(Router& router, std::span<const std::int64_t> ids,
+                                      std::span<const Index> first, const DiscoveryLimits& limits);
+
+/// Collective. From `topology.shared`, fills in `shared_groups`, `sharers` and `any_hub`. Returns
+/// the number of shared ids whose home is this rank.
+std::uint64_t find_sharers(Router& router, std::span<const std::int64_t> ids,
+                           const DiscoveryLimits& limits, Topology& topology);
+
+/// The totals, owner and hub of a group. `sharers` ascend by rank.
+SharedGroup summarise_group(std::uint64_t id, std::span<const Sharer> sharers, int max_sharers);
+
+}  // namespace seam::detail
