@@ -35,3 +35,12 @@ function(seam_component name)
   target_link_libraries(${name} PUBLIC ${name}_objects)
   target_link_libraries(seam PRIVATE $<BUILD_INTERFACE:${name}_objects>)
 endfunction()
+
+# For a target whose sources include Kokkos.
+function(seam_uses_kokkos target)
+  target_link_libraries(${target} PRIVATE Kokkos::kokkos)
+  # A Kokkos for CUDA redirects the compiler to nvcc, but does not recognise it behind a launcher.
+  if(TARGET Kokkos::CUDA)
+    set_property(TARGET ${target} PROPERTY CXX_COMPILER_LAUNCHER "")
+  endif()
+endfunction()

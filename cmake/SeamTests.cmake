@@ -1,8 +1,10 @@
-# seam_test(NAME SOURCES file... [LIBRARIES target...] [RANKS count...] [GPU_RANKS count...])
+# seam_test(NAME SOURCES file... [LIBRARIES target...] [RANKS count...] [GPU_RANKS count...]
+#           [KOKKOS_RANKS count...])
 #
 # Builds one GoogleTest program, test_NAME, and launches it once for each rank count: as
-# NAME.npCOUNT on the host back end, and as NAME.gpu.npCOUNT, with the label gpu, on the GPU.
-# Without RANKS or GPU_RANKS it is a plain program that does not start MPI.
+# NAME.npCOUNT on the host back end; as NAME.gpu.npCOUNT, with the label gpu, on the GPU; and as
+# NAME.kokkos.npCOUNT, with the label kokkos, on Kokkos's default space if the build has one.
+# Without rank counts it is a plain program that does not start MPI.
 
 set(SEAM_TEST_MAX_RANKS 16 CACHE STRING "Leave out tests that need more ranks than this")
 
@@ -23,11 +25,13 @@ function(seam_mpi_test name ranks)
     ENVIRONMENT "${SEAM_TEST_ENVIRONMENT}" TIMEOUT 600 SKIP_RETURN_CODE 77)
   if(name MATCHES "\\.gpu")
     set_tests_properties(${name} PROPERTIES LABELS gpu)
+  elseif(name MATCHES "\\.kokkos")
+    set_tests_properties(${name} PROPERTIES LABELS kokkos)
   endif()
 endfunction()
 
 function(seam_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;RANKS;GPU_RANKS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;RANKS;GPU_RANKS;KOKKOS_RANKS")
   set(program test_${name})
   add_executable(${program} ${arg_SOURCES})
   seam_compile_settings(${program})
@@ -38,7 +42,7 @@ function(seam_test name)
   target_include_directories(${program} PRIVATE "${PROJECT_SOURCE_DIR}/tests")
   target_link_libraries(${program} PRIVATE ${arg_LIBRARIES})
 
-  if(NOT arg_RANKS AND NOT arg_GPU_RANKS)
+  if(NOT arg_RANKS AND NOT arg_GPU_RANKS AND NOT arg_KOKKOS_RANKS)
     target_link_libraries(${program} PRIVATE GTest::gtest_main)
     add_test(NAME ${name} COMMAND ${program})
     set_tests_properties(${name} PROPERTIES TIMEOUT 600)
@@ -52,4 +56,9 @@ function(seam_test name)
   foreach(ranks IN LISTS arg_GPU_RANKS)
     seam_mpi_test(${name}.gpu.np${ranks} ${ranks} $<TARGET_FILE:${program}> --gpu)
   endforeach()
+  if(SEAM_KOKKOS)
+    foreach(ranks IN LISTS arg_KOKKOS_RANKS)
+      seam_mpi_test(${name}.kokkos.np${ranks} ${ranks} $<TARGET_FILE:${program}> --kokkos)
+    endforeach()
+  endif()
 endfunction()

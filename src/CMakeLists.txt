@@ -16,6 +16,10 @@ add_subdirectory(exchange)
 add_subdirectory(gather_scatter)
 add_subdirectory(bindings)
 
+if(SEAM_KOKKOS)
+  add_subdirectory(backend/kokkos)
+endif()
+
 if(SEAM_BUILD_TOOLS OR SEAM_BUILD_TESTS)
   add_subdirectory(gauge)
   add_subdirectory(mesh)

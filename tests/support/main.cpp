@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "backend/device.hpp"
+#include "support/kokkos.hpp"
 #include "support/world.hpp"
 
 namespace seam::test {
@@ -44,6 +45,19 @@ int run(bool on_gpu) {
   return status == 0 && none_ran ? exit_skipped : status;
 }
 
+int run_on_kokkos() {
+#ifdef SEAM_WITH_KOKKOS
+  chosen_backend = Backend::kokkos;
+  start_kokkos();
+  const int status = run(false);
+  stop_kokkos();
+  return status;
+#else
+  if (world_rank() == 0) std::puts("Skipped: a build without Kokkos.");
+  return exit_skipped;
+#endif
+}
+
 }  // namespace
 
 int world_rank() {
@@ -60,14 +74,21 @@ int world_size() {
 
 Backend backend() { return chosen_backend; }
 
+std::shared_ptr<detail::Device> device() {
+#ifdef SEAM_WITH_KOKKOS
+  if (chosen_backend == Backend::kokkos) return make_kokkos_device();
+#endif
+  return nullptr;
+}
+
 }  // namespace seam::test
 
 int main(int argc, char** argv) {
   int provided = 0;
   MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &provided);
   testing::InitGoogleTest(&argc, argv);
-  const int status =
-      seam::test::run(std::find(argv, argv + argc, std::string_view("--gpu")) != argv + argc);
+  const auto has = [&](std::string_view flag) { return std::count(argv, argv + argc, flag) > 0; };
+  const int status = has("--kokkos") ? seam::test::run_on_kokkos() : seam::test::run(has("--gpu"));
   MPI_Finalize();
   return status;
 }

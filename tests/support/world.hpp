@@ -1,14 +1,22 @@
 // What a test under MPI can ask about its launch.
 #pragma once
 
+#include <memory>
 #include <seam/options.hpp>
+
+namespace seam::detail {
+class Device;
+}
 
 namespace seam::test {
 
 int world_rank();
 int world_size();
 
-/// The host, or under --gpu the build's GPU back end.
+/// The host; under --gpu the build's GPU back end; under --kokkos, kokkos.
 Backend backend();
+
+/// What a handle's constructor needs for `backend()`: a new device under --kokkos, else null.
+std::shared_ptr<detail::Device> device();
 
 }  // namespace seam::test

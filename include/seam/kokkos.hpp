@@ -1,0 +1,160 @@
+// GatherScatter and Exchange for Kokkos Views. Link with Seam::kokkos.
+//
+//     seam::kokkos::GatherScatter gs(space, comm, ids);
+//     gs.apply(space, u);
+//
+// Each operation is that of the plain handle, ordered on the execution-space instance that it is
+// given: there are no copies and no global fence. Cuda and HIP spaces run Seam's own GPU kernels on
+// the instance's stream. Other spaces, and any under `backend=kokkos`, run Kokkos kernels.
+//
+// Destroy handles before Kokkos::finalize, and keep a View alive while an operation has it.
+#pragma once
+
+#include <seam/kokkos/binding.hpp>
+#include <seam/kokkos/views.hpp>
+#include <seam/seam.hpp>
+#include <utility>
+
+namespace seam::kokkos {
+
+template <class Space = Kokkos::DefaultExecutionSpace>
+class GatherScatter : detail::KokkosBinding<Space>, seam::GatherScatter {
+  using Binding = detail::KokkosBinding<Space>;
+  using Plain = seam::GatherScatter;
+
+ public:
+  /// Collective. `ids` are in host memory. Set-up runs on `space`.
+  GatherScatter(const Space& space, MPI_Comm comm, std::span<const std::int64_t> ids,
+                const Options& options = {})
+      : Binding(space, options), Plain(comm, ids, Binding::options(), Binding::device()) {}
+
+  /// `how.stream` is ignored.
+  void apply(const Space& space, const WritableIn<Space> auto& u, const Apply& how) {
+    Plain::apply(field(u), on(space, how));
+  }
+  void apply(const Space& space, const WritableIn<Space> auto& u, Op op = Op::sum) {
+    Plain::apply(field(u), op, stream(space));
+  }
+  Pending start(const Space& space, const WritableIn<Space> auto& u, const Apply& how) {
+    return Plain::start(field(u), on(space, how));
+  }
+  Pending start(const Space& space, const WritableIn<Space> auto& u, Op op = Op::sum) {
+    return Plain::start(field(u), op, stream(space));
+  }
+
+  void gather(const Space& space, const ReadableIn<Space> auto& points,
+              const WritableIn<Space> auto& owned, Op op = Op::sum) {
+    Plain::gather(field(points), field(owned), op, stream(space));
+  }
+  Pending start_gather(const Space& space, const ReadableIn<Space> auto& points,
+                       const WritableIn<Space> auto& owned, Op op = Op::sum) {
+    return Plain::start_gather(field(points), field(owned), op, stream(space));
+  }
+
+  void scatter(const Space& space, const ReadableIn<Space> auto& owned,
+               const WritableIn<Space> auto& points) {
+    Plain::scatter(field(owned), field(points), stream(space));
+  }
+  Pending start_scatter(const Space& space, const ReadableIn<Space> auto& owned,
+                        const WritableIn<Space> auto& points) {
+    return Plain::start_scatter(field(owned), field(points), stream(space));
+  }
+
+  void update_ghosts(const Space& space, const WritableIn<Space> auto& compact) {
+    Plain::update_ghosts(field(compact), stream(space));
+  }
+  Pending start_update_ghosts(const Space& space, const WritableIn<Space> auto& compact) {
+    return Plain::start_update_ghosts(field(compact), stream(space));
+  }
+
+  void reduce_ghosts(const Space& space, const WritableIn<Space> auto& compact, Op op = Op::sum) {
+    Plain::reduce_ghosts(field(compact), op, stream(space));
+  }
+  Pending start_reduce_ghosts(const Space& space, const WritableIn<Space> auto& compact,
+                              Op op = Op::sum) {
+    return Plain::start_reduce_ghosts(field(compact), op, stream(space));
+  }
+
+  /// The tuner calls `overlap`, if given, with the instance that the caller's work would go on.
+  void prepare(Type type, int width = 1, int in_flight = 1,
+               const std::function<void(const Space&)>& overlap = {},
+               Action action = Action::apply) {
+    Plain::prepare(type, width, in_flight, Binding::on_streams(overlap), action);
+  }
+
+  using Plain::boundary_elements;
+  using Plain::compact_index;
+  using Plain::counters;
+  using Plain::describe;
+  using Plain::ghost_count;
+  using Plain::global_unique_count;
+  using Plain::mask;
+  using Plain::multiplicity;
+  using Plain::owned_count;
+  using Plain::owned_points;
+  using Plain::peers;
+  using Plain::size;
+
+ private:
+  using Binding::stream;
+
+  Apply on(const Space& space, Apply how) {
+    how.stream = stream(space);
+    return how;
+  }
+};
+
+/// An exchange in flight, all of it on the instance that posted its receives.
+template <class Space>
+class [[nodiscard]] PendingExchange {
+ public:
+  PendingExchange() noexcept = default;
+
+  void send(const ReadableIn<Space> auto& from) { plain_.send(field(from), stream_); }
+  bool progress() { return plain_.progress(); }
+  void finish(const WritableIn<Space> auto& to, Op op = Op::replace) {
+    plain_.finish(field(to), op, stream_);
+  }
+
+ private:
+  template <class>
+  friend class Exchange;
+
+  PendingExchange(seam::PendingExchange plain, Stream stream)
+      : plain_(std::move(plain)), stream_(stream) {}
+
+  seam::PendingExchange plain_;
+  Stream stream_;
+};
+
+template <class Space = Kokkos::DefaultExecutionSpace>
+class Exchange : detail::KokkosBinding<Space>, seam::Exchange {
+  using Binding = detail::KokkosBinding<Space>;
+  using Plain = seam::Exchange;
+
+ public:
+  /// Collective.
+  Exchange(const Space& space, MPI_Comm comm, std::span<const IndexList> sends,
+           std::span<const IndexList> receives, const Options& options = {})
+      : Binding(space, options),
+        Plain(comm, sends, receives, Binding::options(), Binding::device()) {}
+
+  void apply(const Space& space, const ReadableIn<Space> auto& from,
+             const WritableIn<Space> auto& to, Op op = Op::replace) {
+    Plain::apply(field(from), field(to), op, Binding::stream(space));
+  }
+
+  PendingExchange<Space> post_receives(const Space& space, Type type, int width = 1) {
+    return {Plain::post_receives(type, width), Binding::stream(space)};
+  }
+
+  void prepare(Type type, int width = 1, int in_flight = 1,
+               const std::function<void(const Space&)>& overlap = {}) {
+    Plain::prepare(type, width, in_flight, Binding::on_streams(overlap));
+  }
+
+  using Plain::counters;
+  using Plain::describe;
+};
+
+}  // namespace seam::kokkos

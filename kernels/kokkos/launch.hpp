@@ -1,0 +1,37 @@
+// What the Kokkos kernels share: the instance behind a stream, and a labelled launch on it.
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstddef>
+#include <cstdint>
+#include <seam/field.hpp>
+
+namespace seam::detail::portable {
+
+template <class Space>
+inline constexpr bool on_host = std::is_same_v<typename Space::memory_space, Kokkos::HostSpace>;
+
+template <class Space>
+class Launcher {
+ public:
+  explicit Launcher(const Space& first) : first_(&first) {}
+
+  [[nodiscard]] const Space& instance(Stream stream) const {
+    return stream == Stream{} ? *first_ : *static_cast<const Space*>(stream.native());
+  }
+
+  /// Labels stay under 16 characters, which Kokkos's std::string holds without allocating.
+  template <class Kernel>
+  void operator()(const char* label, Stream stream, std::size_t count, const Kernel& kernel) const {
+    if (count == 0) return;
+    using Policy = Kokkos::RangePolicy<Space, Kokkos::IndexType<std::size_t>>;
+    Kokkos::parallel_for(label, Policy(instance(stream), 0, count), kernel);
+    // MPI reads a host space's buffers as soon as the call returns.
+    if constexpr (on_host<Space>) instance(stream).fence();
+  }
+
+ private:
+  const Space* first_;
+};
+
+}  // namespace seam::detail::portable
