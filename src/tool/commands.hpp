@@ -1,0 +1,13 @@
+// The subcommands of `seam`, one to a source file.
+#pragma once
+
+#include <memory>
+
+#include "tool/support/program.hpp"
+
+namespace seam::tool {
+
+std::unique_ptr<Command> make_run_command();
+std::unique_ptr<Command> make_info_command();
+
+}  // namespace seam::tool

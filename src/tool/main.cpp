@@ -1,0 +1,11 @@
+#include "tool/commands.hpp"
+
+int main(int argc, char** argv) {
+  using namespace seam::tool;
+  return run_program(
+      argc, argv, "seam", "Checks and times Seam on your own meshes and lattices.",
+      {
+          {"run", "Number, partition, sum, verify and time a mesh", make_run_command},
+          {"info", "List the back ends and transports that work here", make_info_command},
+      });
+}
