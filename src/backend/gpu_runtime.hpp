@@ -10,6 +10,10 @@
 #define SEAM_GPU(name) cuda##name
 #endif
 
+#if !defined(SEAM_WITH_HIP) || defined(__HIP_PLATFORM_NVIDIA__)
+#define SEAM_ON_NVIDIA
+#endif
+
 #include <cstddef>
 #include <seam/field.hpp>
 #include <seam/options.hpp>
@@ -55,6 +59,44 @@ inline void check(Status status, const char* action) {
   clear_error();
   fail(status == no_memory ? ErrorCode::out_of_memory : ErrorCode::device, "the GPU failed to ",
        action, ": ", SEAM_GPU(GetErrorString)(status));
+}
+
+/// For memory that other processes open and that holds flags.
+inline Status allocate_shareable(void** data, std::size_t bytes) {
+  // A handle exposes the whole block that the allocator carved the memory from.
+  constexpr std::size_t block = std::size_t{2} << 20;
+  bytes = (bytes + block - 1) / block * block;
+#if defined(SEAM_ON_NVIDIA)
+  return SEAM_GPU(Malloc)(data, bytes);
+#else
+  // Only fine-grained memory shows another GPU's stores to a kernel that is already running.
+  return hipExtMallocWithFlags(data, bytes, hipDeviceMallocFinegrained);
+#endif
+}
+
+struct Allocation {
+  enum Kind { pageable, device, everywhere } kind = pageable;  ///< Mapped or managed: everywhere.
+  int ordinal = 0;
+};
+
+inline Allocation inspect(const void* data) noexcept {
+#if defined(SEAM_ON_NVIDIA)
+  cudaPointerAttributes attributes{};
+  if (cudaPointerGetAttributes(&attributes, data) != cudaSuccess) clear_error();
+  if (attributes.type == cudaMemoryTypeUnregistered) return {};
+  const bool on_device = attributes.type == cudaMemoryTypeDevice;
+#else
+  hipPointerAttribute_t attributes{};
+  // ROCm 5 reports ordinary host memory as an error.
+  if (hipPointerGetAttributes(&attributes, data) != success) clear_error();
+#if HIP_VERSION_MAJOR >= 6
+  const bool on_device = attributes.type == hipMemoryTypeDevice && attributes.isManaged == 0;
+#else
+  const bool on_device = attributes.memoryType == hipMemoryTypeDevice && attributes.isManaged == 0;
+#endif
+#endif
+  if (on_device) return {Allocation::device, attributes.device};
+  return {attributes.devicePointer == data ? Allocation::everywhere : Allocation::pageable, 0};
 }
 
 inline void check_launch(const char* action) { check(SEAM_GPU(GetLastError)(), action); }

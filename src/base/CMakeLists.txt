@@ -1,1 +1,1 @@
-target_sources(seam_core_objects PRIVATE communicator.cpp fail.cpp node.cpp)
+target_sources(seam_core_objects PRIVATE communicator.cpp fail.cpp node.cpp options.cpp)

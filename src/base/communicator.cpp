@@ -70,7 +70,7 @@ Communicator::Communicator(MPI_Comm parent, double timeout) : timeout_(timeout) 
 }
 
 Communicator::~Communicator() {
-  if (!timed_out_ && mpi_is_running()) MPI_Comm_free(&comm_);
+  if (!abandoned_ && mpi_is_running()) MPI_Comm_free(&comm_);
 }
 
 void Communicator::wait(std::span<MPI_Request> requests, std::span<const int> peers) const {
@@ -87,7 +87,7 @@ void Communicator::wait(std::span<MPI_Request> requests, std::span<const int> pe
     if (done != 0) {
       ++k;
     } else if (deadline.passed()) {
-      timed_out_ = true;
+      abandon();
       deadline.fail_waiting_for(peers[k]);
     } else {
       std::this_thread::yield();

@@ -54,6 +54,11 @@ class Communicator {
   [[nodiscard]] int size() const noexcept { return size_; }
   [[nodiscard]] double timeout() const noexcept { return timeout_; }
 
+  /// A rank is missing, or messages are astray. The communicator is then never freed: that is a
+  /// collective call, and would let those messages reach its successor.
+  void abandon() const noexcept { abandoned_ = true; }
+  [[nodiscard]] bool is_abandoned() const noexcept { return abandoned_; }
+
   /// Waits for the requests; `peers[k]` is the rank to blame if request k times out. MPI then
   /// still owns the buffers, so the caller must abandon them rather than free them.
   void wait(std::span<MPI_Request> requests, std::span<const int> peers) const;
@@ -93,7 +98,7 @@ class Communicator {
   int rank_ = 0;
   int size_ = 1;
   double timeout_ = 0;
-  mutable bool timed_out_ = false;  // Freeing is collective, and a rank is known to be missing.
+  mutable bool abandoned_ = false;
 };
 
 }  // namespace seam::detail

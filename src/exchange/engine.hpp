@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <deque>
 #include <functional>
 #include <map>
 #include <memory>
@@ -11,6 +12,7 @@
 
 #include "exchange/context.hpp"
 #include "exchange/transfer.hpp"
+#include "exchange/tuner.hpp"
 #include "route/plan.hpp"
 
 namespace seam::detail {
@@ -45,7 +47,10 @@ class Engine {
 
   /// Collective. The patterns must match across ranks (see `check_segments`).
   Engine(Context& context, std::vector<Pattern> rounds);
-  ~Engine();
+
+  [[nodiscard]] const std::vector<Pattern>& patterns() const { return patterns_; }
+  /// False if no rank sends anything, so that the transfers can be left out.
+  [[nodiscard]] bool has_traffic() const { return traffic_.any; }
 
   /// Local. Whether `rounds` can be called. Words of similar size share their buffers.
   [[nodiscard]] bool is_prepared(std::size_t word_bytes, int slot) const;
@@ -62,21 +67,25 @@ class Engine {
   [[nodiscard]] int variant(std::size_t word_bytes) const;
 
  private:
-  struct Prepared;
+  struct Prepared {
+    Choice choice;
+    Description description;
+    std::deque<Rounds> slots;  // Clients hold references to them.
+  };
 
   [[nodiscard]] const std::vector<Plan>& plans_for(Route route);
-  [[nodiscard]] Rounds make_rounds(const Policy& policy, std::size_t word_capacity, int slot);
-  [[nodiscard]] std::unique_ptr<Prepared> choose(std::size_t word_bytes, int spare_slot,
-                                                 const Trial& trial);
+  [[nodiscard]] Rounds make_rounds(const Policy& policy, std::size_t word_bytes, int slot);
+  [[nodiscard]] Choice choose(std::size_t word_bytes, int spare_slot, const Trial& trial,
+                              bool use_cache = true);
+  [[nodiscard]] Description describe(const Choice& choice, const Rounds& rounds) const;
 
   Context& context_;
   std::vector<Pattern> patterns_;
-  std::uint64_t fingerprint_ = 0;  // Of all ranks' patterns and nodes.
-  bool any_traffic_ = false;
-  bool any_on_node_ = false;
-  bool any_off_node_ = false;
+  std::uint64_t pattern_hash_ = 0;  // Of all ranks' patterns.
+  std::uint64_t node_hash_ = 0;
+  Traffic traffic_;
   std::map<Route, std::vector<Plan>> plans_;
-  std::map<std::size_t, std::unique_ptr<Prepared>> prepared_;  // By word capacity.
+  std::map<std::size_t, Prepared> prepared_;  // By word capacity.
 };
 
 }  // namespace seam::detail

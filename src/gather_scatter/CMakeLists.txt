@@ -1,1 +1,4 @@
 target_sources(seam_core_objects PRIVATE first_points.cpp shared_points.cpp sharers.cpp topology.cpp)
+target_sources(seam_core_objects PRIVATE
+  gather_scatter.cpp local_rows.cpp mask.cpp operator.cpp ownership.cpp queries.cpp
+  shared_rows.cpp state.cpp)

@@ -28,10 +28,13 @@ struct Policy {
 
 /// Why each optional transport does not work on every rank; empty if it does.
 struct Obstacles {
-  std::string direct;
-  std::string nccl;
-  std::string same_node;
+  std::string direct{};
+  std::string nccl{};
+  std::string same_node{};
 };
+
+/// Local. Loading NCCL is slow, so it is looked for only if it might be used.
+Obstacles find_obstacles(const Device& device, bool look_for_nccl);
 
 /// Steps to leave out, so that a benchmark can see what each costs. Results are then wrong. Set
 /// them alike on all ranks, while nothing is in flight.

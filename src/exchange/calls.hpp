@@ -1,0 +1,98 @@
+// What GatherScatter and Exchange do alike around a call: slots, checks and preparation.
+#pragma once
+
+#include <cstddef>
+#include <deque>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "backend/resources.hpp"
+#include "exchange/context.hpp"
+#include "exchange/engine.hpp"
+#include "exchange/operand.hpp"
+
+namespace seam::detail {
+
+/// Room for sorting long rows, used by one call at a time.
+class SortingRoom {
+ public:
+  [[nodiscard]] bool holds(std::size_t bytes) const { return bytes <= buffer_.bytes(); }
+  void reserve(Device& device, std::size_t bytes);
+
+  /// The last call may have been on another stream, so these two order the calls.
+  [[nodiscard]] void* enter(Device& device, Stream stream);
+  void leave(Device& device, Stream stream);
+
+ private:
+  Buffer buffer_;
+  std::vector<Buffer> outgrown_;
+  std::optional<OwnedEvent> left_;
+};
+
+/// The slots of one handle. `Call` has a member `busy`.
+template <class Call>
+class Slots {
+ public:
+  /// The same on all ranks, since they start and finish operations in the same order.
+  [[nodiscard]] int lowest_free() {
+    int slot = 0;
+    while ((*this)[slot].busy) {
+      if (++slot < limits::operations_in_flight) continue;
+      fail(ErrorCode::limit_exceeded, "a handle can have at most ", limits::operations_in_flight,
+           " operations in flight; finish some first");
+    }
+    return slot;
+  }
+
+  [[nodiscard]] Call& operator[](int slot) {
+    const auto index = static_cast<std::size_t>(slot);
+    while (calls_.size() <= index) calls_.emplace_back();
+    return calls_[index];
+  }
+
+ private:
+  std::deque<Call> calls_;
+};
+
+/// Runs a call's checks. Under `check=on` that is collective: a failure reaches all ranks, and so
+/// does a difference in what `signature` returns.
+template <class Check, class Signature>
+void check_call(const Context& context, Check&& check, Signature&& signature) {
+  if (!context.settings.check) return guarded(check);
+  context.comm.together(check);
+  context.comm.require_same(signature(), "arguments");
+}
+
+void check_in_flight(int in_flight);
+
+/// Throws if `stream` is capturing a graph, which would break on `what`.
+void refuse_while_capturing(const Device& device, Stream stream, const char* what);
+
+/// The caller's work during tuning. If it throws, the ranks must still stay in step, so the error
+/// is kept until `raise`.
+class Overlap {
+ public:
+  explicit Overlap(const std::function<void(Stream)>& work) : work_(work) {}
+
+  explicit operator bool() const { return static_cast<bool>(work_); }
+  void run(Stream stream);
+  /// Collective.
+  void raise(const Communicator& comm) const { comm.raise_together(error_); }
+
+ private:
+  const std::function<void(Stream)>& work_;
+  std::optional<Error> error_;
+};
+
+/// A field of zeros for the tuner, in place of the caller's.
+class StandInField {
+ public:
+  void allocate(Device& device, Type type, int width, std::size_t points, Operand& operand);
+
+ private:
+  Buffer buffer_;
+};
+
+}  // namespace seam::detail

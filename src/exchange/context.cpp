@@ -1,0 +1,75 @@
+#include "exchange/context.hpp"
+
+#include <utility>
+
+namespace seam::detail {
+namespace {
+
+// The communicator needs it before a bad option can be reported through that communicator.
+double timeout_of(const Options& options) {
+  try {
+    return resolve(options).timeout;
+  } catch (const Error&) {
+    return 0;
+  }
+}
+
+void require_available(const Settings& settings, const Obstacles& obstacles) {
+  const auto require = [](bool asked, std::string_view key, auto value, const std::string& why) {
+    if (!asked || why.empty()) return;
+    fail(ErrorCode::unavailable, key, "=", to_string(value), " is not available: ", why,
+         "; leave it at auto");
+  };
+  require(settings.send == Path::direct, "send", Path::direct, obstacles.direct);
+  require(settings.receive == Path::direct, "receive", Path::direct, obstacles.direct);
+  require(settings.send == Path::nccl, "send", Path::nccl, obstacles.nccl);
+  require(settings.same_node == SameNode::copy || settings.same_node == SameNode::write,
+          "same_node", settings.same_node, obstacles.same_node);
+}
+
+}  // namespace
+
+Context::Context(MPI_Comm parent, const Options& options, std::shared_ptr<Device> given)
+    : LinkContext(parent, timeout_of(options)) {
+  comm.together([&] {
+    settings = resolve(options);
+    device = given ? std::move(given) : make_device(settings.backend, settings.threads);
+    settings.backend = device->backend();
+  });
+  comm.require_same(shared_settings(settings), "options");
+  node = find_node(comm, settings.ranks_per_node);
+
+  // On one node, NCCL has nothing over writing into a peer's memory.
+  const bool many_nodes = std::cmp_less(node.ranks.size(), comm.size());
+  const bool open_choice = settings.send == Path::automatic && settings.receive == Path::automatic;
+  comm.together([&] {
+    obstacles = find_obstacles(*device, settings.send == Path::nccl || (open_choice && many_nodes));
+    require_available(settings, obstacles);
+  });
+  std::string* const reasons[] = {&obstacles.direct, &obstacles.nccl, &obstacles.same_node};
+  std::uint64_t blocked[std::size(reasons)];
+  for (std::size_t k = 0; k < std::size(reasons); ++k) blocked[k] = reasons[k]->empty() ? 0 : 1;
+  comm.reduce(blocked, MPI_MAX);
+  for (std::size_t k = 0; k < std::size(reasons); ++k) {
+    if (blocked[k] != 0 && reasons[k]->empty()) *reasons[k] = "another rank lacks it";
+  }
+
+  description = {.backend = settings.backend,
+                 .route = settings.route,
+                 .send = settings.send,
+                 .receive = settings.receive,
+                 .same_node = settings.same_node,
+                 .reduction = settings.reduction};
+}
+
+void Context::require_usable() const {
+  if (failure || comm.is_abandoned()) {
+    fail(ErrorCode::invalid_state, "this handle is unusable after an earlier failure (",
+         failure ? failure->what() : "a timeout", "); make a new one");
+  }
+  if (!mpi_is_running()) {
+    fail(ErrorCode::invalid_state, "MPI has been finalised; the handle can only be destroyed");
+  }
+}
+
+}  // namespace seam::detail

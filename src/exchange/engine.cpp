@@ -1,0 +1,169 @@
+#include "exchange/engine.hpp"
+
+#include <array>
+#include <bit>
+#include <utility>
+
+#include "base/hash.hpp"
+#include "route/collective.hpp"
+
+namespace seam::detail {
+namespace {
+
+static_assert(limits::operations_in_flight * Engine::max_rounds * Plan::max_levels <= tag_router);
+
+// Buffers come in powers of two, so a caller who uses many widths tunes and allocates few times.
+std::size_t capacity_for(std::size_t word_bytes) { return std::bit_ceil(word_bytes); }
+
+}  // namespace
+
+Engine::Engine(Context& context, std::vector<Pattern> rounds)
+    : context_(context), patterns_(std::move(rounds)) {
+  const int rank = context.comm.rank();
+  const auto seed = static_cast<std::uint64_t>(rank);
+  std::uint64_t pattern_hash = seed;
+  std::uint64_t segments = 0;
+  std::uint64_t on_node = context.node.ranks.size() - 1;
+  for (const Pattern& pattern : patterns_) {
+    for (const Segment& segment : pattern.sends) {
+      pattern_hash = hash_combine(pattern_hash, static_cast<std::uint64_t>(segment.peer));
+      pattern_hash = hash_combine(pattern_hash, segment.words);
+      if (segment.peer == rank) ++on_node;
+    }
+    segments += pattern.sends.size();
+  }
+  const auto leader = static_cast<std::uint64_t>(context.node.ranks.front());
+  std::array totals{mix(pattern_hash), hash_combine(seed, leader), segments, on_node};
+  context.comm.reduce(totals, MPI_SUM);
+  pattern_hash_ = totals[0];
+  node_hash_ = totals[1];
+  traffic_ = {.any = totals[2] > 0,
+              .on_node = totals[3] > 0,
+              .off_node = std::cmp_less(context.node.ranks.size(), context.comm.size()),
+              .forwards = context.comm.size() > 2};
+}
+
+bool Engine::is_prepared(std::size_t word_bytes, int slot) const {
+  const auto entry = prepared_.find(capacity_for(word_bytes));
+  return entry != prepared_.end() && std::cmp_less(slot, entry->second.slots.size());
+}
+
+void Engine::prepare(std::size_t word_bytes, int slots, int spare_slot, const Trial& trial) {
+  const std::size_t capacity = capacity_for(word_bytes);
+  if (!prepared_.contains(capacity)) {
+    Choice choice = choose(word_bytes, spare_slot, trial);
+    Rounds first;
+    try {
+      first = make_rounds(choice.policy, word_bytes, 0);
+    } catch (const Error& error) {
+      // The cache may remember a transport that has stopped working since.
+      if (!choice.cached || error.code() != ErrorCode::unavailable) throw;
+      choice = choose(word_bytes, spare_slot, trial, false);
+      first = make_rounds(choice.policy, word_bytes, 0);
+    }
+    Prepared& prepared = prepared_[capacity];
+    prepared.choice = choice;
+    prepared.description = describe(choice, first);
+    prepared.slots.push_back(std::move(first));
+  }
+  Prepared& prepared = prepared_[capacity];
+  for (auto slot = static_cast<int>(prepared.slots.size()); slot < slots; ++slot) {
+    prepared.slots.push_back(make_rounds(prepared.choice.policy, word_bytes, slot));
+  }
+  for (Rounds& rounds : prepared.slots) {
+    for (const auto& transfer : rounds) transfer->reserve(word_bytes);
+  }
+  context_.description = prepared.description;
+}
+
+Rounds& Engine::rounds(std::size_t word_bytes, int slot) {
+  Prepared& prepared = prepared_.at(capacity_for(word_bytes));
+  context_.description = prepared.description;
+  return prepared.slots[static_cast<std::size_t>(slot)];
+}
+
+int Engine::variant(std::size_t word_bytes) const {
+  return prepared_.at(capacity_for(word_bytes)).choice.variant;
+}
+
+const std::vector<Plan>& Engine::plans_for(Route route) {
+  if (!plans_.contains(route)) {
+    std::vector<Plan> plans;
+    plans.reserve(patterns_.size());
+    for (const Pattern& pattern : patterns_) {
+      plans.push_back(
+          plan_route(context_.comm, context_.node, route, pattern.sends, pattern.receives));
+    }
+    plans_[route] = std::move(plans);
+  }
+  return plans_[route];
+}
+
+Rounds Engine::make_rounds(const Policy& policy, std::size_t word_bytes, int slot) {
+  const std::vector<Plan>& plans = plans_for(policy.route);
+  Rounds rounds;
+  for (std::size_t round = 0; round < plans.size(); ++round) {
+    const int first_tag = (slot * int{max_rounds} + static_cast<int>(round)) * Plan::max_levels;
+    rounds.push_back(std::make_unique<Transfer>(context_, plans[round], policy,
+                                                capacity_for(word_bytes),
+                                                patterns_[round].scratch_words, first_tag));
+  }
+  return rounds;
+}
+
+Choice Engine::choose(std::size_t word_bytes, int spare_slot, const Trial& trial, bool use_cache) {
+  Candidates candidates = list_candidates(context_.settings, context_.obstacles,
+                                          context_.device->uses_host_memory(), traffic_);
+  candidates.variants = trial.variants;
+  if (candidates.is_single()) return {candidates.transports.front()};
+
+  const std::string subject = concat("pattern=", pattern_hash_, ",word_bytes=", word_bytes,
+                                     ",nodes=", node_hash_, ",operation=", trial.label);
+  if (use_cache) {
+    if (const std::optional<Choice> choice = recall(context_, candidates, subject)) return *choice;
+  }
+
+  try {
+    context_.comm.together([&] {
+      if (trial.allocate) trial.allocate();
+    });
+  } catch (const Error& error) {
+    // No room for a second field is no reason to refuse the first. The last transport asks the
+    // least of the machine.
+    if (error.code() != ErrorCode::out_of_memory) throw;
+    return {candidates.transports.back()};
+  }
+  const Counters counters = context_.counters;
+  const Omissions omissions = std::exchange(context_.omissions, {});
+  const Choice choice = tune(context_, candidates, subject, [&](const Choice& candidate) {
+    auto rounds = std::make_shared<Rounds>(make_rounds(candidate.policy, word_bytes, spare_slot));
+    return [&trial, rounds, variant = candidate.variant](Stream stream) {
+      trial.run(*rounds, variant, stream);
+    };
+  });
+  context_.counters = counters;
+  context_.omissions = omissions;
+  return choice;
+}
+
+Description Engine::describe(const Choice& choice, const Rounds& rounds) const {
+  Description description{.backend = context_.settings.backend,
+                          .route = choice.policy.route,
+                          .send = choice.policy.send,
+                          .receive = choice.policy.receive,
+                          .same_node = choice.policy.same_node,
+                          .reduction = context_.settings.reduction,
+                          .stream_ordered = true,
+                          .tuned = choice.tuned,
+                          .cached = choice.cached};
+  for (const auto& transfer : rounds) {
+    description.stream_ordered &= transfer->stream_ordered();
+    for (const BoundStage& stage : transfer->stages()) {
+      ++description.stages;
+      description.messages += static_cast<int>(stage.messages_sent);
+    }
+  }
+  return description;
+}
+
+}  // namespace seam::detail

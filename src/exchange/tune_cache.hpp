@@ -1,0 +1,38 @@
+// The file in which the tuner keeps its choices. Version 1 is a heading and a line per choice:
+//
+//     seam-tune-cache 1
+//     KEY CHOICE
+//
+// Neither has spaces. The cache only ever saves time, so nothing here throws over a bad file.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace seam::detail {
+
+struct TuneCache {
+  enum class State {
+    current,
+    newer,         ///< Written by a later release. It is neither read nor replaced.
+    unrecognised,  ///< It lacks the heading.
+  };
+
+  State state = State::current;
+  std::map<std::string, std::string> choices{};
+};
+
+/// Skips lines that make no sense. Empty text is an empty cache.
+TuneCache parse_tune_cache(std::string_view text);
+std::string format_tune_cache(const TuneCache& cache);
+
+std::optional<std::string> find_in_tune_cache(const std::string& path, const std::string& key);
+
+/// Merges one choice into the file as it is now, and replaces it in one step. An unrecognised file
+/// is first renamed to PATH.damaged. Returns why nothing was stored, or an empty string.
+std::string store_in_tune_cache(const std::string& path, const std::string& key,
+                                const std::string& choice);
+
+}  // namespace seam::detail

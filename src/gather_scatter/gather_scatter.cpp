@@ -1,0 +1,131 @@
+// The public face of GatherScatterState: its operations.
+#include <seam/gather_scatter.hpp>
+#include <utility>
+
+#include "exchange/access.hpp"
+#include "gather_scatter/access.hpp"
+#include "gather_scatter/state.hpp"
+
+namespace seam {
+namespace {
+
+using detail::Access;
+using detail::guarded;
+using detail::Request;
+
+void run_request(GatherScatter& gs, const Request& request) {
+  guarded([&] { Access::state(gs).run(request); });
+}
+
+Pending start_request(GatherScatter& gs, const Request& request) {
+  const int slot = guarded([&] { return Access::state(gs).start(request); });
+  return Access::pending<Pending>(Access::pointer(gs), slot);
+}
+
+Request apply_request(const Field& u, const Apply& how,
+                      std::optional<detail::Combine> gslib_combine = {}) {
+  const Action action = how.transpose ? Action::apply_transposed : Action::apply;
+  return {action, nullptr, u, how.op, how.stream, how.mask, gslib_combine};
+}
+
+}  // namespace
+
+Pending::Pending(Pending&& other) noexcept = default;
+
+Pending& Pending::operator=(Pending&& other) noexcept {
+  Pending replaced(std::move(other));
+  std::swap(state_, replaced.state_);
+  std::swap(slot_, replaced.slot_);
+  return *this;
+}
+
+Pending::~Pending() {
+  const std::shared_ptr<detail::GatherScatterState> state = state_;
+  try {
+    finish();
+  } catch (...) {
+    if (!state->context().failure) state->context().failure = detail::current_error();
+  }
+}
+
+bool Pending::progress() { return !state_ || state_->progress(slot_); }
+
+void Pending::finish() {
+  if (const auto state = std::exchange(state_, nullptr)) state->finish(slot_);
+}
+
+GatherScatter::GatherScatter(MPI_Comm comm, std::span<const std::int64_t> ids,
+                             const Options& options)
+    : GatherScatter(comm, ids, options, nullptr) {}
+
+GatherScatter::GatherScatter(MPI_Comm comm, std::span<const std::int64_t> ids,
+                             const Options& options, std::shared_ptr<detail::Device> device)
+    : state_(guarded([&] {
+        return std::make_shared<detail::GatherScatterState>(comm, ids, options, std::move(device));
+      })) {}
+
+void GatherScatter::prepare(Type type, int width, int in_flight,
+                            const std::function<void(Stream)>& overlap, Action action) {
+  guarded([&] { Access::state(*this).prepare(action, type, width, in_flight, overlap); });
+}
+
+void GatherScatter::apply(const Field& u, Op op, Stream stream) {
+  apply(u, {.op = op, .stream = stream});
+}
+
+void GatherScatter::apply(const Field& u, const Apply& how) {
+  run_request(*this, apply_request(u, how));
+}
+
+Pending GatherScatter::start(const Field& u, Op op, Stream stream) {
+  return start(u, {.op = op, .stream = stream});
+}
+
+Pending GatherScatter::start(const Field& u, const Apply& how) {
+  return start_request(*this, apply_request(u, how));
+}
+
+void GatherScatter::gather(const ConstField& points, const Field& owned, Op op, Stream stream) {
+  run_request(*this, {Action::gather, &points, owned, op, stream});
+}
+
+Pending GatherScatter::start_gather(const ConstField& points, const Field& owned, Op op,
+                                    Stream stream) {
+  return start_request(*this, {Action::gather, &points, owned, op, stream});
+}
+
+// With one giver any op is a copy, so scatter and the ghost update run as sums.
+
+void GatherScatter::scatter(const ConstField& owned, const Field& points, Stream stream) {
+  run_request(*this, {Action::scatter, &owned, points, Op::sum, stream});
+}
+
+Pending GatherScatter::start_scatter(const ConstField& owned, const Field& points, Stream stream) {
+  return start_request(*this, {Action::scatter, &owned, points, Op::sum, stream});
+}
+
+void GatherScatter::update_ghosts(const Field& compact, Stream stream) {
+  run_request(*this, {Action::update_ghosts, nullptr, compact, Op::sum, stream});
+}
+
+Pending GatherScatter::start_update_ghosts(const Field& compact, Stream stream) {
+  return start_request(*this, {Action::update_ghosts, nullptr, compact, Op::sum, stream});
+}
+
+void GatherScatter::reduce_ghosts(const Field& compact, Op op, Stream stream) {
+  run_request(*this, {Action::reduce_ghosts, nullptr, compact, op, stream});
+}
+
+Pending GatherScatter::start_reduce_ghosts(const Field& compact, Op op, Stream stream) {
+  return start_request(*this, {Action::reduce_ghosts, nullptr, compact, op, stream});
+}
+
+void detail::apply_as_gslib(GatherScatter& gs, const Field& u, Combine combine, bool transpose) {
+  run_request(gs, apply_request(u, {.transpose = transpose}, combine));
+}
+
+Pending detail::start_as_gslib(GatherScatter& gs, const Field& u, Combine combine, bool transpose) {
+  return start_request(gs, apply_request(u, {.transpose = transpose}, combine));
+}
+
+}  // namespace seam

@@ -1,0 +1,74 @@
+#include "gather_scatter/local_rows.hpp"
+
+#include <utility>
+
+namespace seam::detail {
+namespace {
+
+FoldRows irregular_rows(const Topology& topology, const Roles& roles) {
+  FoldRows rows;
+  for (std::size_t group = 0; group < topology.irregular.size(); ++group) {
+    roles.add_targets(topology.irregular[group], rows.targets.items);
+    if (rows.targets.items.size() == rows.targets.offsets.back()) continue;
+    roles.add_sources(topology.irregular[group], rows.sources.items);
+    rows.divisors.push_back(rows.sources.items.size() - rows.sources.offsets.back());
+    rows.sources.end_list();
+    rows.targets.end_list();
+  }
+  return rows;
+}
+
+// By point: its compact entry if its group is this rank's alone.
+std::vector<Index> unshared_entries(const Topology& topology, const Ownership& ownership) {
+  std::vector<Index> entries = ownership.entry;
+  for (const Index point : topology.shared.items) entries[point] = Ownership::none;
+  return entries;
+}
+
+// A row for each point, so that the stores are consecutive.
+FoldRows scatter_rows(std::span<const Index> entries) {
+  FoldRows rows;
+  for (Index point = 0; point < entries.size(); ++point) {
+    if (entries[point] == Ownership::none) continue;
+    rows.sources.items.push_back({Location::field, entries[point]});
+    rows.targets.items.push_back({Location::field, point});
+    rows.sources.end_list();
+    rows.targets.end_list();
+  }
+  return rows;
+}
+
+// A row for each entry, by a counting sort of the points.
+FoldRows gather_rows(std::span<const Index> entries, std::size_t owned) {
+  std::vector<Index> next(owned);
+  for (const Index entry : entries) {
+    if (entry != Ownership::none) ++next[entry];
+  }
+  FoldRows rows;
+  for (Index entry = 0; entry < owned; ++entry) {
+    const Index copies = std::exchange(next[entry], rows.sources.offsets.back());
+    if (copies == 0) continue;
+    rows.sources.offsets.push_back(next[entry] + copies);
+    rows.targets.items.push_back({Location::field, entry});
+    rows.targets.end_list();
+    rows.divisors.push_back(copies);
+  }
+  rows.sources.items.resize(rows.sources.offsets.back());
+  for (Index point = 0; point < entries.size(); ++point) {
+    if (entries[point] != Ownership::none) rows.sources.items[next[entries[point]]++].index = point;
+  }
+  return rows;
+}
+
+}  // namespace
+
+FoldRows plan_local_rows(Action action, const Topology& topology, const Ownership* ownership) {
+  if (is_apply(action)) return irregular_rows(topology, Roles(action, topology, ownership));
+  if (action == Action::scatter) return scatter_rows(unshared_entries(topology, *ownership));
+  if (action == Action::gather) {
+    return gather_rows(unshared_entries(topology, *ownership), ownership->owned_points.size());
+  }
+  return {};
+}
+
+}  // namespace seam::detail

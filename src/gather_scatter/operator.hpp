@@ -1,0 +1,64 @@
+// One action of a handle, planned and ready to run.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+
+#include "exchange/calls.hpp"
+#include "gather_scatter/mask.hpp"
+#include "gather_scatter/roles.hpp"
+
+namespace seam::detail {
+
+class Operator;
+
+/// One operation's arguments, checked, and its slot's resources.
+struct GatherScatterCall {
+  bool busy = false;
+  Operator* action = nullptr;
+  Rounds* rounds = nullptr;
+  std::size_t word_bytes = 0;
+  Reducer reducer;
+  Stream stream;
+  std::shared_ptr<const MaskState> mask;
+  MaskBits mask_bits;
+  bool in_place = true;
+  Operand source;  ///< Unless in place.
+  Operand target;
+  SortingRoom room;
+
+  [[nodiscard]] const Operand& from() const { return in_place ? target : source; }
+};
+
+class Operator {
+ public:
+  /// Collective. `groups` is for the two forms of apply, and `ownership` for the others.
+  Operator(Context& context, Action action, const Topology& topology, const GroupKernel* groups,
+           const Ownership* ownership);
+
+  [[nodiscard]] Engine& engine() { return *engine_; }
+  [[nodiscard]] std::size_t sorting_words() const { return sorting_words_; }
+
+  /// Packs, and queues the sends. With `flush`, also waits until they have left.
+  void start(GatherScatterCall& call, bool flush);
+  [[nodiscard]] bool progress(GatherScatterCall& call);
+  void finish(GatherScatterCall& call);
+
+ private:
+  void reduce_locally(const GatherScatterCall& call, const FoldCall& fold);
+  void unpack(GatherScatterCall& call, FoldCall fold);
+
+  Context& context_;
+  const GroupKernel* groups_;
+  std::unique_ptr<FoldKernel> local_;
+  std::unique_ptr<FoldKernel> pack_;
+  std::unique_ptr<UpdateKernel> updates_;
+  std::unique_ptr<FoldKernel> unpack_;
+  std::unique_ptr<FoldKernel> relay_;
+  std::unique_ptr<FoldKernel> deliver_;
+  std::size_t sorting_words_ = 0;
+  std::optional<Engine> engine_;
+};
+
+}  // namespace seam::detail

@@ -1,0 +1,243 @@
+#include "gather_scatter/shared_rows.hpp"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+
+#include "exchange/unpack_list.hpp"
+
+namespace seam::detail {
+namespace {
+
+// The words of one group that go to one sharer, and come from it. A rank's words for itself pass
+// through the scratch segment.
+struct Trade {
+  int peer = 0;
+  Index words_out = 0;
+  Index words_in = 0;
+  Location out{};
+  Location in{};
+};
+
+void check_words(std::uint64_t words) {
+  if (words <= limits::words_per_message) return;
+  fail(ErrorCode::limit_exceeded, "a rank would exchange ", words, " words, above the limit of ",
+       limits::words_per_message, "; use more ranks, or a lower max_sharers");
+}
+
+// Gives every trade its words' locations. Both ends of a segment list its groups by ascending id.
+Pattern locate(Lists<Trade>& trades, std::span<const Index> groups_by_id, int rank) {
+  struct Lane {
+    std::uint64_t words_out = 0;
+    std::uint64_t words_in = 0;
+    Location out{};
+    Location in{};
+  };
+  std::map<int, Lane> lanes{{rank, {}}};
+  std::uint64_t all_out = 0;
+  std::uint64_t all_in = 0;
+  for (const Trade& trade : trades.items) {
+    Lane& lane = lanes[trade.peer];
+    lane.words_out += trade.words_out;
+    lane.words_in += trade.words_in;
+    all_out += trade.words_out;
+    all_in += trade.words_in;
+  }
+  check_words(std::max(all_out, all_in));
+
+  Pattern pattern;
+  for (auto& [peer, lane] : lanes) {
+    if (peer == rank) continue;
+    lane.out.segment = static_cast<Index>(pattern.sends.size());
+    lane.in.segment = static_cast<Index>(pattern.receives.size());
+    if (lane.words_out > 0) pattern.sends.push_back({peer, 0, lane.words_out});
+    if (lane.words_in > 0) pattern.receives.push_back({peer, 0, lane.words_in});
+  }
+  lanes[rank].out.segment = static_cast<Index>(pattern.sends.size());
+  lanes[rank].in.segment = static_cast<Index>(pattern.receives.size());
+  pattern.scratch_words = lanes[rank].words_out;
+
+  for (const Index group : groups_by_id) {
+    for (Index k = trades.offsets[group]; k < trades.offsets[group + 1]; ++k) {
+      Trade& trade = trades.items[k];
+      Lane& lane = lanes[trade.peer];
+      trade.out = lane.out;
+      trade.in = lane.in;
+      lane.out.index += trade.words_out;
+      lane.in.index += trade.words_in;
+    }
+  }
+  return pattern;
+}
+
+void add_outgoing(std::span<const Trade> trades, Index word, std::vector<Location>& targets) {
+  for (const Trade& trade : trades) {
+    if (word < trade.words_out) targets.push_back({trade.out.segment, trade.out.index + word});
+  }
+}
+
+void add_incoming(const Trade& trade, std::vector<Location>& sources) {
+  for (Index word = 0; word < trade.words_in; ++word) {
+    sources.push_back({trade.in.segment, trade.in.index + word});
+  }
+}
+
+void end_row(FoldRows& rows) {
+  rows.sources.end_list();
+  rows.targets.end_list();
+}
+
+class SharedPlanner {
+ public:
+  SharedPlanner(const Topology& topology, const Roles& roles, int rank, Reduction reduction)
+      : topology_(topology), roles_(roles), rank_(rank), reduction_(reduction) {}
+
+  SharedRows plan() && {
+    const std::size_t groups = topology_.shared.size();
+    for (std::size_t group = 0; group < groups; ++group) add_trades(group);
+
+    std::vector<Index> by_id(groups);
+    std::iota(by_id.begin(), by_id.end(), Index{0});
+    std::sort(by_id.begin(), by_id.end(), [&](Index a, Index b) {
+      return topology_.shared_groups[a].id < topology_.shared_groups[b].id;
+    });
+    rows_.rounds.push_back(locate(first_round_, by_id, rank_));
+    if (topology_.any_hub) rows_.rounds.push_back(locate(second_round_, by_id, rank_));
+
+    for (std::size_t group = 0; group < groups; ++group) {
+      add_pack_rows(group);
+      if (topology_.shared_groups[group].hub == SharedGroup::nobody) {
+        add_unpack_row(group);
+      } else {
+        add_hub_rows(group);
+      }
+    }
+    rows_.updates = mark_repeats(std::move(rows_.updates));
+    return std::move(rows_);
+  }
+
+ private:
+  [[nodiscard]] Sharer this_rank(std::size_t group) const {
+    Sharer sharer{rank_, 0, 0};
+    for (const Index point : topology_.shared[group]) {
+      ++sharer.copies;
+      if (!topology_.flagged[point]) ++sharer.unflagged;
+    }
+    return sharer;
+  }
+
+  // A reproducible result cannot depend on who holds which copy, so each travels unreduced.
+  [[nodiscard]] Index words_from(const SharedGroup& group, const Sharer& sharer) const {
+    const Index values = roles_.gives(group, sharer);
+    return reduction_ == Reduction::reproducible ? values : std::min<Index>(values, 1);
+  }
+
+  [[nodiscard]] std::uint64_t contributors(std::size_t group) const {
+    std::uint64_t count = 0;
+    for (const Sharer& sharer : topology_.sharers[group]) {
+      count += roles_.gives(topology_.shared_groups[group], sharer);
+    }
+    return count;
+  }
+
+  void add_trades(std::size_t index) {
+    const SharedGroup& group = topology_.shared_groups[index];
+    const Sharer me = this_rank(index);
+    const Index mine = words_from(group, me);
+    const Index i_take = roles_.takes(group, me) ? 1 : 0;
+    if (group.hub != SharedGroup::nobody && group.hub != rank_) {
+      first_round_.items.push_back({group.hub, mine, 0});
+      second_round_.items.push_back({group.hub, 0, i_take});
+    } else {
+      for (const Sharer& sharer : topology_.sharers[index]) {
+        const bool is_me = sharer.rank == rank_;
+        const Index theirs = words_from(group, sharer);
+        const Index they_take = roles_.takes(group, sharer) ? 1 : 0;
+        if (group.hub == rank_) {
+          first_round_.items.push_back({sharer.rank, is_me ? mine : 0, theirs});
+          second_round_.items.push_back({sharer.rank, they_take, is_me ? i_take : 0});
+        } else if (is_me && reduction_ == Reduction::atomic) {
+          // The received words need a partial result to go into, if only the identity.
+          first_round_.items.push_back({rank_, i_take, i_take});
+        } else {
+          first_round_.items.push_back({sharer.rank, they_take * mine, i_take * theirs});
+        }
+      }
+    }
+    first_round_.end_list();
+    second_round_.end_list();
+  }
+
+  void add_pack_rows(std::size_t group) {
+    const std::span<const Trade> trades = first_round_[group];
+    Index words = 0;
+    for (const Trade& trade : trades) words = std::max(words, trade.words_out);
+    if (words == 0) return;
+
+    givers_.clear();
+    if (roles_.gives(topology_.shared_groups[group], this_rank(group)) > 0) {
+      roles_.add_sources(topology_.shared[group], givers_);
+    }
+    std::vector<Location>& sources = rows_.pack.sources.items;
+    for (Index word = 0; word < words; ++word) {
+      if (reduction_ == Reduction::reproducible) {
+        sources.push_back(givers_[word]);
+      } else {
+        sources.insert(sources.end(), givers_.begin(), givers_.end());
+      }
+      add_outgoing(trades, word, rows_.pack.targets.items);
+      end_row(rows_.pack);
+    }
+  }
+
+  void add_unpack_row(std::size_t group) {
+    if (!roles_.takes(topology_.shared_groups[group], this_rank(group))) return;
+    const std::span<const Trade> trades = first_round_[group];
+    const Trade& own = *std::find_if(trades.begin(), trades.end(),
+                                     [&](const Trade& trade) { return trade.peer == rank_; });
+    for (const Trade& trade : trades) {
+      if (reduction_ != Reduction::atomic || trade.peer == rank_) {
+        add_incoming(trade, rows_.unpack.sources.items);
+      } else if (trade.words_in > 0) {
+        rows_.updates.push_back({trade.in, own.in});
+      }
+    }
+    roles_.add_targets(topology_.shared[group], rows_.unpack.targets.items);
+    rows_.unpack.divisors.push_back(contributors(group));
+    end_row(rows_.unpack);
+  }
+
+  void add_hub_rows(std::size_t group) {
+    const std::span<const Trade> replies = second_round_[group];
+    if (std::any_of(replies.begin(), replies.end(), [](const Trade& t) { return t.words_out; })) {
+      for (const Trade& trade : first_round_[group]) add_incoming(trade, rows_.relay.sources.items);
+      add_outgoing(replies, 0, rows_.relay.targets.items);
+      rows_.relay.divisors.push_back(contributors(group));
+      end_row(rows_.relay);
+    }
+    for (const Trade& reply : replies) {
+      if (reply.words_in == 0) continue;
+      add_incoming(reply, rows_.deliver.sources.items);
+      roles_.add_targets(topology_.shared[group], rows_.deliver.targets.items);
+      end_row(rows_.deliver);
+    }
+  }
+
+  const Topology& topology_;
+  const Roles& roles_;
+  int rank_;
+  Reduction reduction_;
+  Lists<Trade> first_round_;  // By group.
+  Lists<Trade> second_round_;
+  std::vector<Location> givers_;
+  SharedRows rows_;
+};
+
+}  // namespace
+
+SharedRows plan_shared_rows(const Topology& topology, const Roles& roles, int rank,
+                            Reduction reduction) {
+  return SharedPlanner(topology, roles, rank, reduction).plan();
+}
+
+}  // namespace seam::detail

@@ -1,0 +1,230 @@
+#include "gather_scatter/state.hpp"
+
+#include <utility>
+
+#include "exchange/access.hpp"
+
+namespace seam::detail {
+namespace {
+
+std::string_view name_of(Action action) {
+  constexpr std::array<std::string_view, 6> names{"apply",   "apply_transposed", "gather",
+                                                  "scatter", "update_ghosts",    "reduce_ghosts"};
+  const auto position = static_cast<std::size_t>(action);
+  if (position >= names.size()) {
+    fail(ErrorCode::invalid_argument, "there is no action number ", static_cast<int>(action));
+  }
+  return names[position];
+}
+
+constexpr bool is_in_place(Action action) {
+  return action != Action::gather && action != Action::scatter;
+}
+
+}  // namespace
+
+GatherScatterState::GatherScatterState(MPI_Comm comm, std::span<const std::int64_t> ids,
+                                       const Options& options, std::shared_ptr<Device> device)
+    : context_(comm, options, std::move(device)) {
+  const DeviceScope scope(*context_.device, "seam::GatherScatter set-up");
+  topology_ = discover(context_.comm, ids,
+                       {.max_plain_members = GroupKernel::max_members,
+                        .max_sharers = context_.settings.max_sharers});
+  context_.comm.together(
+      [&] { groups_ = context_.device->kernels().plan_groups(topology_.plain, topology_.points); });
+  operators_[0] =
+      std::make_unique<Operator>(context_, Action::apply, topology_, groups_.get(), nullptr);
+}
+
+const Ownership& GatherScatterState::ownership() {
+  if (!ownership_) ownership_ = find_ownership(topology_, context_.comm.rank());
+  return *ownership_;
+}
+
+std::shared_ptr<const MaskState> GatherScatterState::mask(
+    std::span<const std::span<const std::int64_t>> lists, bool per_component) {
+  const DeviceScope scope(*context_.device, "seam::GatherScatter::mask");
+  return make_mask(context_.device, groups_, topology_, lists, per_component);
+}
+
+GatherScatterState::Lengths GatherScatterState::lengths_of(Action action) {
+  if (is_apply(action)) return {topology_.points, topology_.points};
+  const std::size_t owned = ownership().owned_points.size();
+  if (action == Action::gather) return {topology_.points, owned};
+  if (action == Action::scatter) return {owned, topology_.points};
+  return {owned + ownership().ghosts, owned + ownership().ghosts};
+}
+
+std::unique_ptr<Operator>& GatherScatterState::operator_entry(Action action) {
+  const bool symmetric = action == Action::apply_transposed && !topology_.any_flagged;
+  return operators_[static_cast<std::size_t>(symmetric ? Action::apply : action)];
+}
+
+void GatherScatterState::prepare(Action action, Type type, int width, int in_flight,
+                                 const std::function<void(Stream)>& overlap) {
+  context_.require_usable();
+  const DeviceScope scope(*context_.device, "seam::GatherScatter::prepare");
+  std::string signature;
+  context_.comm.together([&] {
+    word_bytes_of(type, width);
+    check_in_flight(in_flight);
+    signature =
+        concat(name_of(action), " of ", name_of(type), " x ", width, ", ", in_flight, " in flight");
+  });
+  context_.comm.require_same(signature, "arguments to prepare");
+  prepare_slots(action, type, width, in_flight, overlap);
+}
+
+Operator& GatherScatterState::prepare_slots(Action action, Type type, int width, int slots,
+                                            const std::function<void(Stream)>& work) {
+  Device& device = *context_.device;
+  Lengths lengths{};
+  context_.comm.together([&] { lengths = lengths_of(action); });
+  std::unique_ptr<Operator>& entry = operator_entry(action);
+  if (!entry) {
+    entry = std::make_unique<Operator>(context_, action, topology_,
+                                       is_apply(action) ? groups_.get() : nullptr,
+                                       ownership_ ? &*ownership_ : nullptr);
+  }
+  Operator& planned = *entry;
+  const std::size_t word_bytes = word_bytes_of(type, width);
+  context_.comm.together([&] {
+    for (int slot = 0; slot < slots; ++slot) {
+      calls_[slot].source.reserve(width);
+      calls_[slot].target.reserve(width);
+      calls_[slot].room.reserve(device, planned.sorting_words() * word_bytes);
+    }
+  });
+
+  Overlap overlap(work);
+  StandInField source;
+  StandInField target;
+  GatherScatterCall call;
+  const auto allocate = [&] {
+    call.word_bytes = word_bytes;
+    call.reducer = reducer_for(type, Op::sum, context_.settings.reduction);
+    call.in_place = is_in_place(action);
+    if (!call.in_place) source.allocate(device, type, width, lengths.from, call.source);
+    target.allocate(device, type, width, lengths.to, call.target);
+    call.room.reserve(device, planned.sorting_words() * word_bytes);
+  };
+  const auto run = [&](Rounds& rounds, int /*variant*/, Stream stream) {
+    call.rounds = &rounds;
+    call.stream = stream;
+    planned.start(call, static_cast<bool>(overlap));
+    if (overlap) overlap.run(stream);
+    planned.finish(call);
+  };
+  const std::string label = concat(name_of(action), "/", to_string(context_.settings.reduction),
+                                   overlap ? "/overlapped" : "");
+  planned.engine().prepare(word_bytes, slots, calls_.lowest_free(), {allocate, run, {}, label});
+  overlap.raise(context_.comm);
+  return planned;
+}
+
+void GatherScatterState::bind(const Request& request, GatherScatterCall& call) {
+  Device& device = *context_.device;
+  const ConstField& to = request.to;
+  call.word_bytes = word_bytes_of(to.type, to.width);
+  call.stream = request.stream;
+  if (request.op == Op::replace) {
+    fail(ErrorCode::invalid_argument,
+         "replace is no reduction; to copy one point to the others, flag the others' ids");
+  }
+  call.reducer = reducer_for(to.type, request.op, context_.settings.reduction);
+  if (request.gslib_combine) {
+    call.reducer.combine = *request.gslib_combine;
+    call.reducer.sorted &=
+        call.reducer.combine == Combine::sum || call.reducer.combine == Combine::product;
+    call.reducer.finite_identity = true;
+  }
+
+  const Lengths lengths = lengths_of(request.action);
+  call.in_place = request.from == nullptr;
+  if (call.in_place) {
+    call.target.bind(device, to, lengths.to, "the field");
+  } else {
+    const ConstField& from = *request.from;
+    if (from.type != to.type || from.width != to.width) {
+      fail(ErrorCode::invalid_argument, "the input is ", name_of(from.type), " x ", from.width,
+           " but the output is ", name_of(to.type), " x ", to.width, "; they must be alike");
+    }
+    const bool by_component = from.layout != to.layout;
+    call.source.bind(device, from, lengths.from, "the input", by_component);
+    call.target.bind(device, to, lengths.to, "the output", by_component);
+    if (call.source.overlaps(call.target)) {
+      fail(ErrorCode::invalid_argument, "the input and the output of ", name_of(request.action),
+           " overlap; use separate arrays");
+    }
+  }
+  if (call.from().is_mirrored() || call.target.is_mirrored()) {
+    refuse_while_capturing(device, request.stream, "a host array");
+  }
+
+  // An empty Mask masks nothing.
+  call.mask = request.mask != nullptr ? Access::pointer(*request.mask) : nullptr;
+  call.mask_bits = call.mask ? call.mask->bits_for(*groups_, to.type, to.width) : MaskBits{};
+}
+
+// Checks a request and readies a slot for it. If this throws, nothing has been posted.
+int GatherScatterState::accept(const Request& request) {
+  const int slot = calls_.lowest_free();
+  GatherScatterCall& call = calls_[slot];
+  const ConstField& field = request.to;
+  check_call(
+      context_, [&] { bind(request, call); },
+      [&] {
+        const int combine = static_cast<int>(request.gslib_combine.value_or(Combine::sum));
+        return concat(name_of(request.action), " with ",
+                      request.gslib_combine ? concat("op ", combine) : concat(name_of(request.op)),
+                      " of ", name_of(field.type), " x ", field.width);
+      });
+
+  call.action = operator_entry(request.action).get();
+  if (call.action == nullptr || !call.action->engine().is_prepared(call.word_bytes, slot)) {
+    refuse_while_capturing(*context_.device, call.stream, "an unprepared call; call prepare first");
+    call.action = &prepare_slots(request.action, field.type, field.width, slot + 1, {});
+  }
+  call.room.reserve(*context_.device, call.action->sorting_words() * call.word_bytes);
+  call.rounds = &call.action->engine().rounds(call.word_bytes, slot);
+  for (const auto& transfer : *call.rounds) transfer->require_capturable(call.stream);
+  ++context_.counters.calls;
+  return slot;
+}
+
+void GatherScatterState::run(const Request& request) {
+  context_.require_usable();
+  const DeviceScope scope(*context_.device, "seam::GatherScatter::apply");
+  GatherScatterCall& call = calls_[accept(request)];
+  context_.communicating([&] {
+    call.action->start(call, false);
+    call.action->finish(call);
+  });
+}
+
+int GatherScatterState::start(const Request& request) {
+  context_.require_usable();
+  const DeviceScope scope(*context_.device, "seam::GatherScatter::start");
+  const int slot = accept(request);
+  GatherScatterCall& call = calls_[slot];
+  context_.communicating([&] { call.action->start(call, true); });
+  call.busy = true;
+  return slot;
+}
+
+bool GatherScatterState::progress(int slot) {
+  context_.require_usable();
+  const DeviceScope scope(*context_.device, "seam::Pending::progress");
+  GatherScatterCall& call = calls_[slot];
+  return context_.communicating([&] { return call.action->progress(call); });
+}
+
+void GatherScatterState::finish(int slot) {
+  context_.require_usable();
+  const DeviceScope scope(*context_.device, "seam::Pending::finish");
+  GatherScatterCall& call = calls_[slot];
+  context_.communicating([&] { call.action->finish(call); });
+  call.busy = false;
+}
+
+}  // namespace seam::detail

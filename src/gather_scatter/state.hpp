@@ -1,0 +1,70 @@
+// What lies behind a public GatherScatter.
+#pragma once
+
+#include <array>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <seam/gather_scatter.hpp>
+
+#include "gather_scatter/operator.hpp"
+
+namespace seam::detail {
+
+/// A call as the caller made it.
+struct Request {
+  Action action = Action::apply;
+  const ConstField* from = nullptr;  ///< Null if in place.
+  ConstField to{};
+  Op op = Op::sum;
+  Stream stream{};
+  const Mask* mask = nullptr;
+  /// For the gslib drop-in: replaces `op`, and empty groups get finite identities.
+  std::optional<Combine> gslib_combine{};
+};
+
+class GatherScatterState {
+ public:
+  GatherScatterState(MPI_Comm comm, std::span<const std::int64_t> ids, const Options& options,
+                     std::shared_ptr<Device> device);
+
+  [[nodiscard]] Context& context() { return context_; }
+  [[nodiscard]] const Topology& topology() const { return topology_; }
+  [[nodiscard]] const Ownership& ownership();
+  [[nodiscard]] const std::vector<Pattern>& patterns() {
+    return operators_[0]->engine().patterns();
+  }
+  [[nodiscard]] std::shared_ptr<const MaskState> mask(
+      std::span<const std::span<const std::int64_t>> lists, bool per_component);
+
+  void prepare(Action action, Type type, int width, int in_flight,
+               const std::function<void(Stream)>& overlap);
+
+  void run(const Request& request);
+  /// Returns the slot that `progress` and `finish` take.
+  [[nodiscard]] int start(const Request& request);
+  [[nodiscard]] bool progress(int slot);
+  void finish(int slot);
+
+ private:
+  struct Lengths {
+    std::size_t from;
+    std::size_t to;
+  };
+
+  [[nodiscard]] Lengths lengths_of(Action action);
+  [[nodiscard]] std::unique_ptr<Operator>& operator_entry(Action action);
+  Operator& prepare_slots(Action action, Type type, int width, int slots,
+                          const std::function<void(Stream)>& work);
+  void bind(const Request& request, GatherScatterCall& call);
+  [[nodiscard]] int accept(const Request& request);
+
+  Context context_;
+  Topology topology_;
+  std::optional<Ownership> ownership_;
+  std::shared_ptr<const GroupKernel> groups_;
+  std::array<std::unique_ptr<Operator>, 6> operators_;  // By action; planned when first used.
+  Slots<GatherScatterCall> calls_;
+};
+
+}  // namespace seam::detail

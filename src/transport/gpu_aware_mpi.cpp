@@ -1,0 +1,54 @@
+#include "transport/gpu_aware_mpi.hpp"
+
+#include <mpi.h>
+
+#include <array>
+#include <cstdlib>
+#include <string_view>
+
+#include "backend/device.hpp"
+#include "base/communicator.hpp"
+#include "base/shared_library.hpp"
+
+namespace seam::detail {
+namespace {
+
+// Open MPI and MPICH have functions that answer. They are looked up now, because the library
+// that runs may not be the one that Seam was built with.
+bool query_says_yes(const char* name) {
+  auto* const query = find_function<int()>(RTLD_DEFAULT, name);
+  return query != nullptr && query() == 1;
+}
+
+bool is_switched_on(const char* variable) {
+  const char* const value = std::getenv(variable);
+  return value != nullptr && std::string_view(value) == "1";
+}
+
+}  // namespace
+
+std::string why_mpi_is_not_gpu_aware() {
+  const bool amd = gpu_backend() == Backend::hip;
+  if (amd ? query_says_yes("MPIX_Query_rocm_support") || query_says_yes("MPIX_Query_hip_support")
+          : query_says_yes("MPIX_Query_cuda_support")) {
+    return {};
+  }
+
+  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING + 1> text{};
+  int length = 0;
+  check_mpi(MPI_Get_library_version(text.data(), &length), "MPI_Get_library_version");
+  const std::string_view library = text.data();
+  if (library.find("CRAY MPICH") != std::string_view::npos) {
+    return is_switched_on("MPICH_GPU_SUPPORT_ENABLED")
+               ? ""
+               : "Cray MPICH takes GPU pointers only with MPICH_GPU_SUPPORT_ENABLED=1";
+  }
+  if (library.find("GDR") != std::string_view::npos &&
+      is_switched_on(amd ? "MV2_USE_ROCM" : "MV2_USE_CUDA")) {
+    return {};
+  }
+  return concat(library.substr(0, library.find_first_of(",\n")), " does not report that it is ",
+                amd ? "ROCm" : "CUDA", "-aware");
+}
+
+}  // namespace seam::detail
