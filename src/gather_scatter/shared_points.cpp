@@ -35,15 +35,25 @@ bool leads_group(std::span<const std::int64_t> ids, std::span<const Index> first
 // is in both parts.
 std::vector<IdBlock> gather_blocks(std::span<const std::int64_t> ids, std::span<const Index> first,
                                    std::span<Index> block_of) {
-  std::vector<Index> recent(std::bit_ceil(std::min<std::size_t>(ids.size(), 1U << 16)));
+  struct Recent {
+    std::uint64_t number = ~std::uint64_t{0};
+    Index index = 0;
+  };
+  std::vector<Recent> recent(std::bit_ceil(std::min<std::size_t>(ids.size() / 16, 1U << 14)));
   std::vector<IdBlock> blocks = room_for<IdBlock>(ids.size());
+  Index index = 0;
+  std::uint64_t number = ~std::uint64_t{0};  // That of `blocks[index]`.
   for (Index point = 0; point < ids.size(); ++point) {
     if (!leads_group(ids, first, point)) continue;
     const std::uint64_t id = magnitude(ids[point]);
-    Index& index = recent[mix(id / block_ids) & (recent.size() - 1)];
-    if (blocks.empty() || blocks[index].number != id / block_ids) {
-      index = static_cast<Index>(blocks.size());
-      blocks.push_back({id / block_ids, 0});
+    if (id / block_ids != number) {
+      number = id / block_ids;
+      Recent& seen = recent[mix(number) & (recent.size() - 1)];
+      if (seen.number != number) {
+        seen = {number, static_cast<Index>(blocks.size())};
+        blocks.push_back({number, 0});
+      }
+      index = seen.index;
     }
     blocks[index].members |= std::uint64_t{1} << id % block_ids;
     block_of[point] = index;
@@ -107,8 +117,9 @@ std::vector<Index> find_shared_points(Router& router, std::span<const std::int64
 
   std::vector<Index> shared;
   comm.together([&] {
+    if (blocks.empty()) return;
     for (Index point = 0; point < ids.size(); ++point) {
-      const std::uint64_t members = blocks.empty() ? 0 : blocks[block_of[point]].members;
+      const std::uint64_t members = blocks[block_of[point]].members;
       if (members != 0 && leads_group(ids, first, point) &&
           (members >> magnitude(ids[point]) % block_ids & 1) != 0) {
         shared.push_back(point);
