@@ -1,3 +1,4 @@
 add_subdirectory(support)
 add_subdirectory(gauge)
 add_subdirectory(route)
+add_subdirectory(layers)

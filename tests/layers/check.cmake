@@ -1,0 +1,68 @@
+# cmake -DROOT=TREE -P check.cmake
+#
+# Includes point down the layers only, and neither client calls MPI point-to-point or a GPU runtime.
+cmake_minimum_required(VERSION 3.22)
+
+# What each folder of src/ may include, beside itself and the public headers.
+set(below_base "")
+set(below_backend base)
+set(below_route base)
+set(below_transport backend ${below_backend})
+set(below_exchange route transport ${below_transport})
+set(below_gather_scatter exchange ${below_exchange})
+set(below_lattice exchange ${below_exchange})
+set(below_bindings gather_scatter lattice ${below_lattice})
+set(below_mesh base)
+set(below_gauge base)
+set(below_tool mesh gauge ${below_bindings})
+set(below_bench tool ${below_tool})
+set(below_public "")
+
+set(clients gather_scatter lattice)
+string(CONCAT point_to_point "P?MPI_(I?[BbSsRr]?[Ss]end[a-z_]*|I?[Mm]?[Rr]ecv[a-z_]*|I?[Mm]?[Pp]robe"
+                             "|Start(all)?|Wait[a-z]*|Test[a-z]*|Put|Get|I?[Nn]eighbor_[a-z]+)")
+set(gpu_runtime "(cuda|cu|hip|nccl)[A-Z][A-Za-z0-9_]*|SEAM_GPU")
+
+file(GLOB_RECURSE files RELATIVE "${ROOT}"
+     "${ROOT}/include/*" "${ROOT}/src/*" "${ROOT}/kernels/*" "${ROOT}/bench/*")
+list(FILTER files INCLUDE REGEX "\\.(h|hpp|cuh|c|cpp|cu)$")
+if(NOT files)
+  message(FATAL_ERROR "There are no sources under ${ROOT}")
+endif()
+
+# Kernels belong to the back end, whichever client launches them.
+function(layer_of path result)
+  string(REGEX REPLACE "^(src/)?([^/]+)/.*" "\\2" layer "${path}")
+  string(REGEX REPLACE "^kernels$" backend layer "${layer}")
+  string(REGEX REPLACE "^(include|seam)$" public layer "${layer}")
+  set(${result} ${layer} PARENT_SCOPE)
+endfunction()
+
+set(breaches "")
+foreach(file IN LISTS files)
+  layer_of("${file}" layer)
+  if(NOT DEFINED below_${layer})
+    string(APPEND breaches "  ${file} is in no known layer\n")
+    continue()
+  endif()
+
+  file(READ "${ROOT}/${file}" text)
+  string(REGEX REPLACE "//[^\n]*" "" text "${text}")
+  string(REGEX MATCHALL "#include \"[^\"]*/[^\"]*" includes "${text}")
+  list(TRANSFORM includes REPLACE "#include \"" "")
+  foreach(header IN LISTS includes)
+    layer_of("${header}" included)
+    if(NOT included MATCHES "^(public|${layer})$" AND NOT included IN_LIST below_${layer})
+      string(APPEND breaches "  ${file} includes ${header}, which is not below it\n")
+    endif()
+  endforeach()
+
+  if(layer IN_LIST clients AND (text MATCHES "[^A-Za-z0-9_](${point_to_point}|${gpu_runtime})\\("
+                                OR text MATCHES "#include [<\"]([a-z/]*(cuda|hip|gpu)_runtime)"))
+    string(APPEND breaches "  ${file} uses ${CMAKE_MATCH_1}, which is for the layers below it\n")
+  endif()
+endforeach()
+
+if(breaches)
+  message(FATAL_ERROR "${breaches}")
+endif()
