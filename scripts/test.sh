@@ -12,7 +12,7 @@ source "$(dirname "$0")/setup.sh"
 if [[ ${1:-} == -h || ${1:-} == --help ]]; then usage "$0"; fi
 
 set_up "$@"
-build
+build --target all
 # Most tests are several ranks, which need cores of their own.
 ctest --test-dir "$build_dir" --output-on-failure --no-tests=error \
   --parallel "${CTEST_PARALLEL_LEVEL:-$(((cores + 3) / 4))}"

@@ -1,0 +1,97 @@
+#!/usr/bin/env bash
+# Uses Seam as other projects do.
+#
+#   tests/package/check.sh installed BUILD_DIR   install, move, then find_package and pkg-config
+#   tests/package/check.sh packed BUILD_DIR      unpack CPack's archive and run the tool
+#   tests/package/check.sh fetched [OPTION...]   FetchContent of the checkout's HEAD
+set -euo pipefail
+# shellcheck source=scripts/setup.sh
+source "$(dirname "$0")/../../scripts/setup.sh"
+
+here=$source_dir/tests/package
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+
+fail() {
+  echo "FAILED: $*" >&2
+  exit 1
+}
+
+# Shows a command's output only if it fails.
+quietly() { "$@" >"$scratch/log" 2>&1 || { cat "$scratch/log" && fail "$*"; }; }
+
+run() { quietly timeout 120 mpiexec -n 2 "$@"; }
+
+through_cmake() {
+  local project=$1
+  shift
+  quietly cmake -S "$here/$project" -B "$scratch/$project" "$@"
+  quietly cmake --build "$scratch/$project" --target user --parallel "$cores"
+  run "$scratch/$project/user"
+  echo "ok: the $project project, through CMake"
+}
+
+through_pkg_config() {
+  local names=$1 flags
+  shift
+  read -ra flags <<<"$(pkg-config --cflags --libs "$names")"
+  quietly "$@" -o "$scratch/user" "${flags[@]}"
+  LD_LIBRARY_PATH=$libdir${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} run "$scratch/user"
+  echo "ok: $1, through pkg-config"
+}
+
+check_shared_library() {
+  local name=$1 public=$2 others
+  [[ $(readelf -d "$libdir/$name.so") == *"soname: [$name.so.1]"* ]] || fail "$name's SONAME"
+  others=$(nm -DC --defined-only "$libdir/$name.so" | cut -d' ' -f3- | grep -Ev "$public" || true)
+  [[ -z $others ]] || fail "$name exports private names: $others"
+  echo "ok: $name has a SONAME and exports only public names"
+}
+
+check_installed() {
+  local prefix=$scratch/moved
+  quietly cmake --install "$1" --prefix "$scratch/first"
+  mv "$scratch/first" "$prefix"
+  libdir=$(dirname "$(find "$prefix" -type d -name pkgconfig)")
+  export PKG_CONFIG_PATH=$libdir/pkgconfig CMAKE_PREFIX_PATH=$prefix
+  if grep -rIF -e "$source_dir/" -e "$scratch/first" "$libdir"; then
+    fail "the installed files name the checkout or the prefix"
+  fi
+
+  if [[ -e $libdir/libseam.so ]]; then
+    check_shared_library libseam '^(seam_|seam::([^d]|d[^e])|(typeinfo|vtable).* for seam::Error$)'
+    check_shared_library libseam_gslib '^f?gslib_'
+  fi
+  through_cmake cpp
+  through_cmake c
+  through_pkg_config seam c++ -std=c++20 "$here/cpp/main.cpp"
+  through_pkg_config seam cc -std=c99 "$source_dir/examples/minimal.c"
+  if pkg-config --exists seam-fortran; then
+    through_cmake fortran
+    through_pkg_config "seam-fortran seam-gslib" gfortran "$here/fortran/main.f90"
+  fi
+  if [[ -e $libdir/libseam.so ]] && pkg-config --exists seam-kokkos; then through_cmake kokkos; fi
+}
+
+check_packed() {
+  quietly cpack --config "$(realpath "$1")/CPackConfig.cmake" -B "$scratch/archive"
+  cd "$scratch"
+  tar -xzf archive/seam-*.tar.gz
+  run seam-*/bin/seam run box:3x3x3 --order 3 --json
+  grep -q '"verified": *true' log || fail "the packed tool did not verify its sum"
+  echo "ok: CPack's archive runs away from the checkout"
+}
+
+check_fetched() {
+  through_cmake fetch -DURL="file://$source_dir" -DCOMMIT="$(git -C "$source_dir" rev-parse HEAD)" "$@"
+  local command
+  command=$(grep '"command".*main.cpp' "$scratch/fetch/compile_commands.json")
+  if [[ $command =~ \ (-W|-f|-O|-DSEAM|-I[^ ]*/src)[^\ ]* ]]; then
+    fail "Seam leaks${BASH_REMATCH[0]} into its user's flags"
+  fi
+}
+
+case ${1:-} in
+  installed | packed | fetched) "check_$1" "${@:2}" ;;
+  *) usage "$0" ;;
+esac
