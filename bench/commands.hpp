@@ -1,0 +1,12 @@
+// The subcommands of `seam-bench`.
+#pragma once
+
+#include <memory>
+
+#include "tool/support/program.hpp"
+
+namespace seam::bench {
+
+std::unique_ptr<tool::Command> make_local_command();
+
+}  // namespace seam::bench

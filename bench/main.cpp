@@ -1,0 +1,28 @@
+#include <algorithm>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "bench/commands.hpp"
+
+int main(int argc, char** argv) {
+  using namespace seam::bench;
+  const std::initializer_list<seam::tool::Subcommand> subcommands{
+      {"local", "One rank's sum beside the floor and the peers' GPU schemes (the default)",
+       make_local_command},
+  };
+
+  std::vector<char*> words(argv, argv + argc);
+  const std::string_view first = argc > 1 ? argv[1] : "";
+  const bool named = std::any_of(subcommands.begin(), subcommands.end(),
+                                 [&](const auto& subcommand) { return first == subcommand.name; });
+  std::string fallback = "local";
+  if (!named && first != "--help" && first != "-h" && first != "--version") {
+    words.insert(words.begin() + 1, fallback.data());
+  }
+  const auto count = static_cast<int>(words.size());
+  words.push_back(nullptr);
+  return seam::tool::run_program(
+      count, words.data(), "seam-bench",
+      "Times Seam beside its floor and its peers, and checks each result.", subcommands);
+}
