@@ -22,6 +22,7 @@ set(clients gather_scatter lattice)
 string(CONCAT point_to_point "P?MPI_(I?[BbSsRr]?[Ss]end[a-z_]*|I?[Mm]?[Rr]ecv[a-z_]*|I?[Mm]?[Pp]robe"
                              "|Start(all)?|Wait[a-z]*|Test[a-z]*|Put|Get|I?[Nn]eighbor_[a-z]+)")
 set(gpu_runtime "(cuda|cu|hip|nccl)[A-Z][A-Za-z0-9_]*|SEAM_GPU")
+set(forbidden "[^A-Za-z0-9_](${point_to_point}|${gpu_runtime})\\(|(cuda|hip|gpu)_runtime\\.h")
 
 file(GLOB_RECURSE files RELATIVE "${ROOT}"
      "${ROOT}/include/*" "${ROOT}/src/*" "${ROOT}/kernels/*" "${ROOT}/bench/*")
@@ -57,9 +58,11 @@ foreach(file IN LISTS files)
     endif()
   endforeach()
 
-  if(layer IN_LIST clients AND (text MATCHES "[^A-Za-z0-9_](${point_to_point}|${gpu_runtime})\\("
-                                OR text MATCHES "#include [<\"]([a-z/]*(cuda|hip|gpu)_runtime)"))
-    string(APPEND breaches "  ${file} uses ${CMAKE_MATCH_1}, which is for the layers below it\n")
+  if(layer IN_LIST clients)
+    string(REGEX MATCHALL "${forbidden}" uses "${text}")
+    if(uses)
+      string(APPEND breaches "  ${file} uses what only lower layers may: ${uses}\n")
+    endif()
   endif()
 endforeach()
 
