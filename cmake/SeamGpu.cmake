@@ -74,11 +74,14 @@ if(SEAM_NCCL)
   target_include_directories(seam_gpu_runtime SYSTEM INTERFACE "${SEAM_NCCL_INCLUDE_DIR}")
 endif()
 
-# Adds .cu files to a target, for whichever GPU back end is built. Without one it adds nothing.
+# Adds .cu files, and C++ that calls the runtime, for whichever GPU back end is built, if any. They
+# stay out of unity batches, which are then the same for CUDA and HIP and can be cached.
 function(seam_gpu_sources target)
   if(SEAM_GPU)
     target_sources(${target} PRIVATE ${ARGN})
     target_link_libraries(${target} PRIVATE seam_gpu_runtime)
+    set_source_files_properties(${ARGN} TARGET_DIRECTORY ${target}
+                                PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
     list(FILTER ARGN INCLUDE REGEX "\\.cu$")
     if(ARGN)
       set_source_files_properties(${ARGN} TARGET_DIRECTORY ${target}

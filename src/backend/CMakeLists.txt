@@ -1,8 +1,7 @@
 target_sources(seam_core_objects PRIVATE device.cpp host_device.cpp)
 
 if(SEAM_GPU)
-  target_sources(seam_core_objects PRIVATE gpu_device.cpp gpu_probe.cpp)
-  seam_gpu_sources(seam_core_objects gpu_flags.cu)
+  seam_gpu_sources(seam_core_objects gpu_device.cpp gpu_flags.cu gpu_probe.cpp)
 else()
   target_sources(seam_core_objects PRIVATE no_gpu.cpp)
 endif()

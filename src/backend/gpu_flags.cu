@@ -99,6 +99,7 @@ void FlagQueue::signal_and_await(std::span<const FlagStore> stores, std::span<Fl
 
 #else
 
+// hipStreamWaitValue32 is documented only for signal memory, not for a word of shared memory.
 FlagQueue::FlagQueue() noexcept = default;
 
 void FlagQueue::signal_and_await(std::span<const FlagStore> stores, std::span<Flag* const> flags,
