@@ -1,2 +1,3 @@
 add_subdirectory(host)
 add_subdirectory(gpu)
+add_subdirectory(lattice)

@@ -14,6 +14,7 @@ add_subdirectory(route)
 add_subdirectory(transport)
 add_subdirectory(exchange)
 add_subdirectory(gather_scatter)
+add_subdirectory(lattice)
 add_subdirectory(bindings)
 
 if(SEAM_KOKKOS)

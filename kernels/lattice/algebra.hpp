@@ -1,0 +1,84 @@
+// Colour and spin algebra in the UKQCD basis. A colour vector is 6 reals, a link 18, a half
+// spinor 12 and a spinor 24.
+#pragma once
+
+#include "kernels/lattice/sites.hpp"
+
+namespace seam::detail::qcd {
+
+/// to += factor * from, or factor * i * from.
+template <class Real>
+SEAM_SITE_FUNCTION void add_vector(Real* to, Real factor, bool times_i, const Real* from) {
+  SEAM_UNROLL
+  for (int k = 0; k < 6; k += 2) {
+    to[k] += factor * (times_i ? -from[k + 1] : from[k]);
+    to[k + 1] += factor * (times_i ? from[k] : from[k + 1]);
+  }
+}
+
+/// to = U from, or U^+ from.
+template <bool Adjoint, class Real>
+SEAM_SITE_FUNCTION void multiply(Real* to, const Real (&link)[18], const Real* from) {
+  SEAM_UNROLL
+  for (int row = 0; row < 6; row += 2) {
+    Real re = 0;
+    Real im = 0;
+    SEAM_UNROLL
+    for (int column = 0; column < 6; column += 2) {
+      const int at = Adjoint ? 3 * column + row : 3 * row + column;
+      const Real link_im = Adjoint ? -link[at + 1] : link[at + 1];
+      re += link[at] * from[column];
+      re -= link_im * from[column + 1];
+      im += link[at] * from[column + 1];
+      im += link_im * from[column];
+    }
+    to[row] = re;
+    to[row + 1] = im;
+  }
+}
+
+/// The one entry in an upper row of gamma_x, gamma_y or gamma_z: `sign` or `sign` * i.
+struct GammaEntry {
+  int column;
+  int sign;
+  bool imaginary;
+};
+
+SEAM_SITE_FUNCTION constexpr GammaEntry gamma_entry(int mu, int row) {
+  return {mu == 2 ? 2 + row : 3 - row, mu != 0 && row == 1 ? -1 : 1, mu != 1};
+}
+
+/// The two independent spins of (1 + s gamma_mu) psi. It rounds once, whatever the compiler fuses,
+/// so a site gets the same bits from a ghost zone as from the field.
+template <int Mu, class Real>
+SEAM_SITE_FUNCTION void project(Real (&half)[12], Real s, const Real (&psi)[24]) {
+  SEAM_UNROLL
+  for (int k = 0; k < 12; ++k) half[k] = Mu == 3 ? 2 * (s > 0 ? psi[k] : psi[12 + k]) : psi[k];
+  if constexpr (Mu != 3) {
+    SEAM_UNROLL
+    for (int row = 0; row < 2; ++row) {
+      const GammaEntry g = gamma_entry(Mu, row);
+      add_vector(&half[times(6, row)], g.sign > 0 ? s : -s, g.imaginary, &psi[times(6, g.column)]);
+    }
+  }
+}
+
+/// Adds the whole spinor that `project` made `half` from.
+template <int Mu, class Real>
+SEAM_SITE_FUNCTION void add_rebuilt(Real (&sum)[24], Real s, const Real (&half)[12]) {
+  SEAM_UNROLL
+  for (int k = 0; k < 12; ++k) {
+    if (Mu != 3 || s > 0) sum[k] += half[k];
+    if (Mu == 3 && s < 0) sum[12 + k] += half[k];
+  }
+  if constexpr (Mu != 3) {
+    SEAM_UNROLL
+    for (int row = 0; row < 2; ++row) {
+      const GammaEntry g = gamma_entry(Mu, row);
+      const bool positive = (g.sign > 0) != g.imaginary;  // The entry's conjugate.
+      add_vector(&sum[times(6, g.column)], positive ? s : -s, g.imaginary, &half[times(6, row)]);
+    }
+  }
+}
+
+}  // namespace seam::detail::qcd

@@ -1,0 +1,238 @@
+// The hopping terms. One kernel does the interior, the boundary or both, as its arguments say, so
+// a site's sum has the same bits whichever launch computes it.
+#pragma once
+
+#include "kernels/lattice/algebra.hpp"
+#include "kernels/lattice/sites.hpp"
+
+namespace seam::detail::qcd {
+
+struct LinkView {
+  SpinorView links;      ///< Slice mu holds U_mu.
+  SpinorView behind[4];  ///< The backward neighbours' last layers of U_mu, as many as a link spans.
+};
+
+/// out = x + a * (a sum of hops).
+struct XpayArguments {
+  SpinorView out;
+  SpinorView in;
+  SpinorView x;
+  Copies copies;  ///< Of `out`.
+  bool has_x = false;
+  bool dagger = false;
+  double a = 1;
+
+ protected:
+  /// Unless `Fixed`, the precision is known at compile time and the loads do not branch on it.
+  template <class Real, bool Fixed>
+  SEAM_SITE_FUNCTION static SiteArray sites_of(const SpinorView& field, int parity, int slice) {
+    SiteArray sites = field.sites(parity, slice);
+    sites.precision = !Fixed                                 ? precision_of<Real>
+                      : field.precision == Precision::fixed8 ? Precision::fixed8
+                                                             : Precision::fixed16;
+    return sites;
+  }
+
+  template <bool Fixed, class Real, int Reals>
+  SEAM_SITE_FUNCTION void finish(const Real (&sum)[Reals], int parity, int slice, int index) const {
+    Real result[Reals] = {};
+    if (has_x) sites_of<Real, Fixed>(x, parity, slice).load(index, result);
+    SEAM_UNROLL
+    for (int k = 0; k < Reals; ++k) result[k] += static_cast<Real>(a) * sum[k];
+    sites_of<Real, Fixed>(out, parity, slice).store(index, result);
+  }
+};
+
+struct HopArguments : XpayArguments {
+  Ghosts ghosts;  ///< Its box is set even when it has no zones.
+  Region region;
+  bool local_hops = true;     ///< Whether to add the hops that stay in the box.
+  Dimensions ghost_hops = 0;  ///< Where to add those that leave it.
+
+  [[nodiscard]] SEAM_SITE_FUNCTION int sites() const { return region.items(); }
+
+ protected:
+  struct Neighbour {
+    bool wanted;
+    bool remote;
+    int index;  ///< In the field, or if `remote` in the ghost zone.
+    int link;   ///< The same for the link, which going backward is the neighbour's.
+  };
+
+  template <int Mu>
+  [[nodiscard]] SEAM_SITE_FUNCTION Neighbour neighbour(Site site, int step) const {
+    const Box& box = ghosts.box;
+    const int extent = box.extent[Mu];
+    const int here = box.index(site);
+    int& position = site.x[Mu];
+    position += step;
+    if (holds(box.partitioned, Mu) && (position < 0 || position >= extent)) {
+      return {holds(ghost_hops, Mu), true, ghosts.index(Mu, site),
+              step > 0 ? here : box.face_index(Mu, position - step, site)};
+    }
+    // Three steps can go twice round an extent of 2.
+    for (int turn = 0; turn < (step == 1 || step == -1 ? 1 : 2); ++turn) {
+      position += position < 0 ? extent : position >= extent ? -extent : 0;
+    }
+    const int there = box.index(site);
+    return {local_hops, false, there, step > 0 ? here : there};
+  }
+
+  template <class Real>
+  SEAM_SITE_FUNCTION static void load_link(Real (&link)[18], const LinkView& view, int mu, int step,
+                                           int parity, const Neighbour& next) {
+    const SiteArray sites = step > 0      ? view.links.sites(parity, mu)
+                            : next.remote ? view.behind[mu].sites(1 - parity)
+                                          : view.links.sites(1 - parity, mu);
+    const Real* first = reinterpret_cast<const Real*>(sites.data) + times(2, next.link);
+    SEAM_UNROLL
+    for (int k = 0; k < 18; k += 2) {
+      const Real* pair = first + times(k, sites.stride);
+#if defined(__CUDA_ARCH__)
+      // A link is read once and a spinor eight times, so links must not push spinors out of L2.
+      using Pair = std::conditional_t<sizeof(Real) == 8, double2, float2>;
+      const Pair value = __ldcs(reinterpret_cast<const Pair*>(pair));
+#else
+      struct alignas(2 * sizeof(Real)) Pair {
+        Real x, y;
+      };
+      const Pair value = *reinterpret_cast<const Pair*>(pair);
+#endif
+      link[k] = value.x;
+      link[k + 1] = value.y;
+    }
+  }
+};
+
+template <class Real, bool Fixed>
+struct WilsonHop : HopArguments {
+  LinkView gauge;
+
+  SEAM_SITE_FUNCTION void operator()(int item, int copy) const {
+    const int parity = copies.parity(copy);
+    const int slice = copies.slice(copy);
+    Site site;
+    if (!region.find(ghosts.box, parity, item, site)) return;
+    Real sum[24] = {};
+    add_hop<0, +1>(sum, site, parity, slice);
+    add_hop<0, -1>(sum, site, parity, slice);
+    add_hop<1, +1>(sum, site, parity, slice);
+    add_hop<1, -1>(sum, site, parity, slice);
+    add_hop<2, +1>(sum, site, parity, slice);
+    add_hop<2, -1>(sum, site, parity, slice);
+    add_hop<3, +1>(sum, site, parity, slice);
+    add_hop<3, -1>(sum, site, parity, slice);
+    finish<Fixed>(sum, parity, slice, ghosts.box.index(site));
+  }
+
+ private:
+  template <int Mu, int Step>
+  SEAM_SITE_FUNCTION void add_hop(Real (&sum)[24], const Site& site, int parity, int slice) const {
+    const Neighbour next = neighbour<Mu>(site, Step);
+    if (!next.wanted) return;
+    Real link[18];
+    load_link(link, gauge, Mu, Step, parity, next);
+
+    const Real s = dagger ? Step : -Step;
+    Real half[12];
+    if (next.remote) {
+      ghosts.zone[Mu][Step > 0].sites(1 - parity, slice).load(next.index, half);
+    } else {
+      load_projected<Mu>(half, s, sites_of<Real, Fixed>(in, 1 - parity, slice), next.index);
+    }
+    Real moved[12];
+    multiply<(Step < 0)>(&moved[0], link, &half[0]);
+    multiply<(Step < 0)>(&moved[6], link, &half[6]);
+    add_rebuilt<Mu>(sum, s, moved);
+  }
+
+  template <int Mu>
+  SEAM_SITE_FUNCTION static void load_projected(Real (&half)[12], Real s, SiteArray sites,
+                                                int index) {
+    if constexpr (Mu == 3 && !Fixed) {
+      // The t projector only selects two spins, so the other two need not be read.
+      if (s < 0) sites.data += times(12, sites.stride) * sizeof(Real);
+      sites.load(index, half);
+      SEAM_UNROLL
+      for (Real& value : half) value *= 2;
+    } else {
+      Real psi[24];
+      sites.load(index, psi);
+      project<Mu>(half, s, psi);
+    }
+  }
+};
+
+template <class Real, bool Fixed>
+struct StaggeredHop : HopArguments {
+  LinkView fat_links;
+  LinkView long_links;
+
+  SEAM_SITE_FUNCTION void operator()(int item, int copy) const {
+    const int parity = copies.parity(copy);
+    const int slice = copies.slice(copy);
+    Site site;
+    if (!region.find(ghosts.box, parity, item, site)) return;
+    Real sum[6] = {};
+    for (int length = 1; length <= 3; length += 2) {
+      add_hops<0>(sum, site, length, parity, slice);
+      add_hops<1>(sum, site, length, parity, slice);
+      add_hops<2>(sum, site, length, parity, slice);
+      add_hops<3>(sum, site, length, parity, slice);
+    }
+    finish<Fixed>(sum, parity, slice, ghosts.box.index(site));
+  }
+
+ private:
+  template <int Mu>
+  SEAM_SITE_FUNCTION void add_hops(Real (&sum)[6], const Site& site, int length, int parity,
+                                   int slice) const {
+    SEAM_UNROLL
+    for (int side = 0; side < 2; ++side) {
+      const int step = side == lattice::forward ? length : -length;
+      const Neighbour next = neighbour<Mu>(site, step);
+      if (!next.wanted) continue;
+      Real link[18];
+      load_link(link, length == 1 ? fat_links : long_links, Mu, step, parity, next);
+      Real chi[6];
+      if (next.remote) {
+        ghosts.zone[Mu][side].sites(1 - parity, slice).load(next.index, chi);
+      } else {
+        sites_of<Real, Fixed>(in, 1 - parity, slice).load(next.index, chi);
+      }
+      Real moved[6];
+      if (side == lattice::forward) {
+        multiply<false>(moved, link, chi);
+      } else {
+        multiply<true>(moved, link, chi);
+      }
+      add_vector(sum, Real((side == lattice::forward) != dagger ? 1 : -1), false, moved);
+    }
+  }
+};
+
+template <class Real, bool Fixed>
+struct FifthHop : XpayArguments {
+  int half_volume = 0;
+  double mass = 0;
+
+  [[nodiscard]] SEAM_SITE_FUNCTION int sites() const { return half_volume; }
+
+  SEAM_SITE_FUNCTION void operator()(int index, int copy) const {
+    const int parity = copies.parity(copy);
+    const int slice = copies.slice(copy);
+    Real sum[24] = {};
+    for (int step = -1; step <= 1; step += 2) {
+      const int next = (slice + step + copies.slices) % copies.slices;
+      const Real weight = next == slice + step ? 1 : static_cast<Real>(-mass);
+      const auto s = static_cast<Real>(dagger ? step : -step);
+      Real psi[24];
+      sites_of<Real, Fixed>(in, parity, next).load(index, psi);
+      SEAM_UNROLL
+      for (int k = 0; k < 24; ++k) sum[k] += weight * (psi[k] + s * psi[(k + 12) % 24]);
+    }
+    finish<Fixed>(sum, parity, slice, index);
+  }
+};
+
+}  // namespace seam::detail::qcd

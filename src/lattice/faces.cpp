@@ -1,0 +1,177 @@
+#include "lattice/faces.hpp"
+
+#include <bit>
+
+#include "lattice/grid.hpp"
+#include "lattice/layout.hpp"
+
+namespace seam::detail::qcd {
+namespace {
+
+template <class Real>
+PackWilson<Real> wilson_pack(const PackArguments& arguments, const Halo& halo) {
+  const lattice::Twist twist = halo.twist.value_or(lattice::Twist{});
+  return {arguments,
+          halo.project,
+          halo.twist.has_value(),
+          twist.doublet,
+          halo.dagger ? Real{-1} : Real{1},
+          static_cast<Real>(twist.a),
+          static_cast<Real>(twist.b),
+          static_cast<Real>(twist.c)};
+}
+
+}  // namespace
+
+std::size_t face_segment(Dimensions dimensions, int mu, Side side) {
+  return times(2, std::popcount(dimensions & (only(mu) - 1))) + (side == lattice::forward ? 1 : 0);
+}
+
+Faces::Faces(const Spinor& field, const Halo& halo, bool slice_by_dimension)
+    : state_(state_of(field)),
+      format_(field.format()),
+      field_(field.view()),
+      halo_(halo),
+      slice_by_dimension_(slice_by_dimension),
+      copies_(copies_of(format_)),
+      dimensions_(halo.dimensions & state_.place.box.partitioned),
+      shape_{{},
+             halo.depth,
+             halo.project ? 12 : field_.reals,
+             format_.precision,
+             halo.wire.value_or(format_.precision)} {
+  check_arguments();
+  if (slice_by_dimension) copies_.slices = 1;
+  for (int mu = 0; mu < 4; ++mu) {
+    if (!holds(dimensions_, mu)) continue;
+    const SpinorView zone = lay_out(nullptr, copies_, zone_stride(mu), shape_.reals, shape_.wire);
+    shape_.words[static_cast<std::size_t>(mu)] =
+        zone.slice_bytes / face_word_bytes * static_cast<std::size_t>(copies_.count());
+  }
+}
+
+void Faces::check_arguments() const {
+  check_precision(shape_.wire);
+  if (halo_.depth < 1 || halo_.depth > 3) {
+    fail(ErrorCode::invalid_argument, "the halo's depth is ", halo_.depth,
+         ", but must be 1, 2 or 3");
+  }
+  if (halo_.dimensions > all_dimensions) {
+    fail(ErrorCode::invalid_argument, "the dimensions are a mask below 16, not ", halo_.dimensions);
+  }
+  for (int mu = 0; mu < 4; ++mu) {
+    if (holds(dimensions_, mu) && halo_.depth > state_.place.box.extent[mu]) {
+      fail(ErrorCode::invalid_argument, "a halo of depth ", halo_.depth,
+           " is deeper than the local extent ", state_.place.box.extent[mu], " in ",
+           dimension_names[mu]);
+    }
+  }
+  if ((halo_.project || halo_.twist) &&
+      (format_.spins != 4 || format_.colours != 3 || format_.basis != lattice::Basis::ukqcd)) {
+    fail(ErrorCode::invalid_argument,
+         "projecting and twisting need 4 spins and 3 colours, in the UKQCD basis");
+  }
+  if (!halo_.twist) return;
+  if (halo_.twist->doublet && (format_.slices % 2 != 0 || format_.five_d_parity)) {
+    fail(ErrorCode::invalid_argument, "a doublet needs an even number of slices, and 4-d parity");
+  }
+  if (!halo_.twist->doublet && halo_.twist->c != 0) {
+    fail(ErrorCode::invalid_argument, "the twist's c mixes two flavours, so it needs a doublet");
+  }
+}
+
+// Eight sites of any format are a whole number of words.
+int Faces::zone_stride(int mu) const {
+  return (halo_.depth * face_sites(state_.place.box, mu) + 7) / 8 * 8;
+}
+
+Ghosts Faces::zones(Places places) const {
+  Ghosts ghosts{state_.place.box, halo_.depth, dimensions_, {}};
+  for (int mu = 0; mu < 4; ++mu) {
+    if (!holds(dimensions_, mu)) continue;
+    for (const Side side : {lattice::backward, lattice::forward}) {
+      std::byte* data = nullptr;
+      if (!places.on_host.empty()) {
+        const Place& place = places.on_host[face_segment(dimensions_, mu, side)];
+        data = place.base + place.offset * face_word_bytes;
+      }
+      ghosts.zone[mu][side] = lay_out(data, copies_, zone_stride(mu), shape_.reals, shape_.wire);
+    }
+  }
+  return ghosts;
+}
+
+// A channel is the zone that a face fills, so two faces to one rank stay apart.
+Pattern Faces::pattern() const {
+  Pattern pattern;
+  for (int zone = 0; zone < 8; ++zone) {
+    const std::uint64_t words = shape_.words[static_cast<std::size_t>(zone / 2)];
+    if (words == 0) continue;
+    pattern.sends.push_back({state_.neighbour[zone ^ 1], zone, words});
+    pattern.receives.push_back({state_.neighbour[zone], zone, words});
+  }
+  return pattern;
+}
+
+std::string Faces::label(std::string_view name) const {
+  const int* extent = state_.place.box.extent;
+  return concat(name, ":", shape_text({extent[0], extent[1], extent[2], extent[3]}), ":mask",
+                dimensions_, ":depth", shape_.depth, ":", copies_.count(), "x", shape_.reals, ":",
+                precision_name(shape_.field), ":", precision_name(shape_.wire));
+}
+
+void Faces::require_agreement(std::string_view name) const {
+  state_.context.comm.require_same(
+      concat(label(name), " from parity ", copies_.first_parity, halo_.dagger ? ", dagger" : "",
+             halo_.twist ? ", twisted" : ""),
+      "halo");
+}
+
+Engine* Faces::find_engine(std::string_view name) const {
+  for (const FaceEngine& known : state_.engines) {
+    if (known.shape == shape_ && known.name == name) return known.engine.get();
+  }
+  return nullptr;
+}
+
+Engine& Faces::prepare(Engine* engine, std::string_view name, int slots, Trial trial) const {
+  if (state_.device().is_capturing(stream())) {
+    fail(ErrorCode::invalid_state,
+         "this halo must be tuned and allocated before a graph captures it: run the call once "
+         "first");
+  }
+  require_agreement(name);
+  if (engine == nullptr) {
+    auto made = std::make_unique<Engine>(state_.context, std::vector{pattern()});
+    engine = made.get();
+    state_.engines.push_back({shape_, std::string(name), std::move(made)});
+  }
+  // The tuner reads the field on a stream of its own.
+  state_.device().synchronize(stream());
+  trial.label = label(name);
+  engine->prepare(face_word_bytes, slots, state_.free_slot(), trial);
+  return *engine;
+}
+
+void Faces::pack(const Ghosts& targets, Stream stream) const {
+  PackArguments arguments{field_, targets, copies_};
+  for (int mu = 0; mu < 4; ++mu) {
+    const int sites = holds(dimensions_, mu) ? halo_.depth * face_sites(targets.box, mu) : 0;
+    arguments.begin[mu + 1] = arguments.begin[mu] + 2 * sites;
+  }
+  if (!halo_.project && !halo_.twist) {
+    state_.launch(PackSites{arguments, slice_by_dimension_}, stream);
+  } else if (format_.precision == Precision::float64) {
+    state_.launch(wilson_pack<double>(arguments, halo_), stream);
+  } else {
+    state_.launch(wilson_pack<float>(arguments, halo_), stream);
+  }
+}
+
+void Faces::send(Transfer& transfer, Stream stream) const {
+  transfer.open(face_word_bytes, stream);
+  if (!state_.context.omissions.packing) pack(zones(transfer.send_places()), stream);
+  transfer.send(stream);
+}
+
+}  // namespace seam::detail::qcd

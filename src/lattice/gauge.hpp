@@ -1,0 +1,17 @@
+// A gauge field is a spinor field of 3 x 3 numbers, with a slice for each dimension.
+#pragma once
+
+#include <vector>
+
+#include "lattice/state.hpp"
+
+namespace seam::detail::qcd {
+
+struct GaugeState {
+  Spinor links;
+  lattice::GaugeFormat format;
+  std::vector<Buffer> behind{};  ///< The memory of `view.behind`.
+  LinkView view{};
+};
+
+}  // namespace seam::detail::qcd

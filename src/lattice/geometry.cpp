@@ -1,0 +1,126 @@
+#include <algorithm>
+#include <cstddef>
+
+#include "lattice/grid.hpp"
+#include "lattice/state.hpp"
+
+namespace seam::detail::qcd {
+namespace {
+
+int grid_index(const Coordinates& grid, const Coordinates& position) {
+  return position[0] + grid[0] * (position[1] + grid[1] * (position[2] + grid[2] * position[3]));
+}
+
+Coordinates grid_position(const Coordinates& grid, int index) {
+  Coordinates position{};
+  for (std::size_t mu = 0; mu < 4; ++mu) {
+    position[mu] = index % grid[mu];
+    index /= grid[mu];
+  }
+  return position;
+}
+
+// Turns grid indices into the ranks that hold them, without a table of all ranks' positions: in a
+// communicator ordered by grid index, the index is the rank.
+void translate_indices(const Communicator& comm, int own_index, int (&indices)[2 * 4]) {
+  MPI_Comm ordered = MPI_COMM_NULL;
+  check_mpi(MPI_Comm_split(comm.get(), 0, own_index, &ordered), "MPI_Comm_split");
+  MPI_Group from = MPI_GROUP_NULL;
+  MPI_Group to = MPI_GROUP_NULL;
+  int ordered_rank = 0;
+  int ranks[2 * 4] = {};
+  MPI_Comm_rank(ordered, &ordered_rank);
+  MPI_Comm_group(ordered, &from);
+  MPI_Comm_group(comm.get(), &to);
+  const int status = MPI_Group_translate_ranks(from, 2 * 4, indices, to, ranks);
+  MPI_Group_free(&from);
+  MPI_Group_free(&to);
+  MPI_Comm_free(&ordered);
+  check_mpi(status, "MPI_Group_translate_ranks");
+  if (comm.any(ordered_rank != own_index)) {
+    fail(ErrorCode::invalid_argument, "two ranks gave the same position in the grid");
+  }
+  std::copy_n(ranks, 2 * 4, indices);
+}
+
+}  // namespace
+
+LatticeState::LatticeState(MPI_Comm comm, const Geometry& given, const Options& options)
+    : context(comm, options), geometry(given), latest_boundary(context.settings.boundary) {
+  context.comm.require_same(
+      concat("extents ", shape_text(given.extents), ", grid ", shape_text(given.grid), ", forced ",
+             given.forced, given.position ? ", with" : ", without", " a position"),
+      "geometry");
+  context.comm.together([&] {
+    if (given.forced > all_dimensions) {
+      fail(ErrorCode::invalid_argument, "the forced dimensions are a mask below 16, not ",
+           given.forced);
+    }
+    geometry.grid = choose_grid(given.extents, given.grid, context.comm.size());
+    if (!given.position) geometry.position = grid_position(geometry.grid, context.comm.rank());
+    place.box.partitioned = given.forced;
+    for (std::size_t mu = 0; mu < 4; ++mu) {
+      const int position = (*geometry.position)[mu];
+      if (position < 0 || position >= geometry.grid[mu]) {
+        fail(ErrorCode::invalid_argument, "position ", position, " in ", dimension_names[mu],
+             " is outside the ", shape_text(geometry.grid), " grid");
+      }
+      place.extent[mu] = given.extents[mu];
+      place.box.extent[mu] = given.extents[mu] / geometry.grid[mu];
+      place.origin[mu] = position * place.box.extent[mu];
+      if (geometry.grid[mu] > 1) place.box.partitioned |= 1U << mu;
+    }
+  });
+
+  for (std::size_t face = 0; face < 8; ++face) {
+    const std::size_t mu = face / 2;
+    Coordinates next = *geometry.position;
+    next[mu] =
+        (next[mu] + (face % 2 == lattice::forward ? 1 : geometry.grid[mu] - 1)) % geometry.grid[mu];
+    neighbour[face] = grid_index(geometry.grid, next);
+  }
+  if (given.position) {
+    translate_indices(context.comm, grid_index(geometry.grid, *given.position), neighbour);
+  }
+}
+
+int LatticeState::free_slot() {
+  const auto found =
+      std::find_if(slots.begin(), slots.end(), [](const HaloSlot& slot) { return !slot.busy; });
+  const auto slot = static_cast<int>(found - slots.begin());
+  if (slot == limits::operations_in_flight) {
+    fail(ErrorCode::limit_exceeded, "a lattice can have at most ", slot, " halos in flight");
+  }
+  if (found == slots.end()) slots.emplace_back();
+  return slot;
+}
+
+}  // namespace seam::detail::qcd
+
+namespace seam::lattice {
+
+using detail::qcd::state_of;
+
+Lattice::Lattice(MPI_Comm comm, const Geometry& geometry, const Options& options) {
+  // The context refuses Kokkos on all ranks, so none is left waiting, but its advice is for the
+  // other client.
+  try {
+    state_ = detail::guarded(
+        [&] { return std::make_shared<detail::qcd::LatticeState>(comm, geometry, options); });
+  } catch (const Error&) {
+    if (options.backend != Backend::kokkos) throw;
+    detail::fail(ErrorCode::unavailable,
+                 "seam::lattice has no kokkos back end; choose host, cuda or hip");
+  }
+}
+
+const Geometry& Lattice::geometry() const { return state_of(*this).geometry; }
+const Box& Lattice::box() const { return state_of(*this).place.box; }
+
+Coordinates Lattice::origin() const { return std::to_array(state_of(*this).place.origin); }
+
+Description Lattice::describe() const { return state_of(*this).context.description; }
+Boundary Lattice::boundary() const { return state_of(*this).latest_boundary; }
+Counters Lattice::counters() const { return state_of(*this).context.counters; }
+
+}  // namespace seam::lattice

@@ -1,0 +1,179 @@
+// The halo exchange in separate steps.
+#include <algorithm>
+#include <utility>
+
+#include "lattice/faces.hpp"
+#include "lattice/grid.hpp"
+#include "lattice/layout.hpp"
+
+namespace seam::detail::qcd {
+namespace {
+
+Engine& exchange_engine(const Faces& faces, int slots) {
+  return faces.prepared_engine("halo", slots, [&] {
+    return Trial{[] {},
+                 [&faces](Rounds& rounds, int /*variant*/, Stream stream) {
+                   faces.send(*rounds[0], stream);
+                   rounds[0]->await_all(stream);
+                   rounds[0]->close(stream);
+                 }};
+  });
+}
+
+Faces checked_faces(const Spinor& field, const Halo& halo) {
+  std::optional<Faces> faces;
+  state_of(field).validate([&] { faces.emplace(field, halo); });
+  return *faces;
+}
+
+LatticeState& in_flight(const std::shared_ptr<LatticeState>& state) {
+  if (!state) fail(ErrorCode::invalid_state, "the halo was released, moved from or never started");
+  state->context.require_usable();
+  return *state;
+}
+
+HaloSlot& slot_of(LatticeState& state, int slot) {
+  return state.slots[static_cast<std::size_t>(slot)];
+}
+
+unsigned zone_bit(int mu, Side side) {
+  if (mu < 0 || mu > 3 || (side != lattice::backward && side != lattice::forward)) {
+    fail(ErrorCode::invalid_argument, "there is no ghost zone for dimension ", mu, " and side ",
+         static_cast<int>(side));
+  }
+  return 1U << (2 * mu + side);
+}
+
+}  // namespace
+
+lattice::PendingHalo start_exchange(const Lattice& lattice, const Faces& faces) {
+  LatticeState& state = faces.state();
+  const int slot = state.free_slot();
+  HaloSlot started{true, nullptr, faces.zones(), faces.copies(), faces.stream()};
+  if (faces.dimensions() != 0) {
+    Transfer& transfer = *exchange_engine(faces, slot + 1).rounds(face_word_bytes, slot)[0];
+    transfer.require_capturable(faces.stream());
+    state.context.communicating([&] {
+      faces.send(transfer, faces.stream());
+      transfer.flush();
+    });
+    started.transfer = &transfer;
+    started.ghosts = faces.zones(transfer.receive_places());
+  }
+  ++state.context.counters.calls;
+  slot_of(state, slot) = started;
+  return Access::pending(lattice, slot);
+}
+
+}  // namespace seam::detail::qcd
+
+namespace seam::lattice {
+
+using namespace detail;
+using namespace detail::qcd;
+
+void prepare(const Spinor& field, const Halo& halo, int in_flight) {
+  LatticeState& state = state_of(field);
+  public_call(state, "seam::lattice::prepare", [&] {
+    state.validate([&] {
+      if (in_flight < 1 || in_flight > limits::operations_in_flight) {
+        fail(in_flight < 1 ? ErrorCode::invalid_argument : ErrorCode::limit_exceeded,
+             "in_flight is ", in_flight, ", but must be from 1 to ", limits::operations_in_flight);
+      }
+    });
+    const Faces faces = checked_faces(field, halo);
+    state.slots.resize(std::max(state.slots.size(), static_cast<std::size_t>(in_flight)));
+    if (faces.dimensions() == 0) return;
+    static_cast<void>(exchange_engine(faces, in_flight).rounds(face_word_bytes, 0));
+  });
+}
+
+PendingHalo start(const Spinor& field, const Halo& halo) {
+  return public_call(state_of(field), "seam::lattice::start",
+                     [&] { return start_exchange(field.lattice(), checked_faces(field, halo)); });
+}
+
+PendingHalo exchange(const Spinor& field, const Halo& halo) {
+  PendingHalo pending = start(field, halo);
+  pending.wait();
+  return pending;
+}
+
+PendingHalo::PendingHalo(PendingHalo&& other) noexcept
+    : state_(std::move(other.state_)), slot_(other.slot_) {}
+
+PendingHalo& PendingHalo::operator=(PendingHalo&& other) noexcept {
+  PendingHalo previous(std::move(other));
+  std::swap(state_, previous.state_);
+  std::swap(slot_, previous.slot_);
+  return *this;
+}
+
+PendingHalo::~PendingHalo() {
+  try {
+    release();
+  } catch (...) {
+    // A destructor must not throw. The lattice keeps the error for its next call.
+  }
+}
+
+bool PendingHalo::test(int mu, Side side) {
+  LatticeState& state = in_flight(state_);
+  const HaloSlot& slot = slot_of(state, slot_);
+  if ((slot.awaited & zone_bit(mu, side)) != 0 || !holds(slot.ghosts.dimensions, mu)) return true;
+  return public_call(state, "seam::lattice::test", [&] {
+    return state.context.communicating(
+        [&] { return slot.transfer->test(face_segment(slot.ghosts.dimensions, mu, side)); });
+  });
+}
+
+void PendingHalo::wait(int mu, Side side) {
+  LatticeState& state = in_flight(state_);
+  HaloSlot& slot = slot_of(state, slot_);
+  if ((slot.awaited & zone_bit(mu, side)) != 0 || !holds(slot.ghosts.dimensions, mu)) return;
+  public_call(state, "seam::lattice::wait", [&] {
+    state.context.communicating(
+        [&] { slot.transfer->await(face_segment(slot.ghosts.dimensions, mu, side), slot.stream); });
+  });
+  slot.awaited |= zone_bit(mu, side);
+}
+
+void PendingHalo::wait() {
+  LatticeState& state = in_flight(state_);
+  HaloSlot& slot = slot_of(state, slot_);
+  if (slot.transfer == nullptr) return;
+  public_call(state, "seam::lattice::wait",
+              [&] { state.context.communicating([&] { slot.transfer->await_all(slot.stream); }); });
+  slot.awaited = ~0U;
+}
+
+Ghosts PendingHalo::ghosts() const { return slot_of(in_flight(state_), slot_).ghosts; }
+
+void PendingHalo::store(int mu, Side side, const Field& to) const {
+  LatticeState& state = in_flight(state_);
+  const HaloSlot& slot = slot_of(state, slot_);
+  const bool awaited = (slot.awaited & zone_bit(mu, side)) != 0;
+  if (!holds(slot.ghosts.dimensions, mu)) {
+    fail(ErrorCode::invalid_argument, "this halo has no ghost zones in ", dimension_names[mu]);
+  }
+  if (!awaited) fail(ErrorCode::invalid_state, "wait for a ghost zone before reading it");
+  public_call(state, "seam::lattice::store", [&] {
+    Convert kernel;
+    kernel.from = slot.ghosts.zone[mu][side];
+    kernel.copies = slot.copies;
+    kernel.site_count = slot.ghosts.depth * face_sites(slot.ghosts.box, mu);
+    convert_array(state, kernel, to, false, slot.stream);
+  });
+}
+
+void PendingHalo::release() {
+  const std::shared_ptr<LatticeState> state = std::move(state_);
+  if (!state) return;
+  const HaloSlot slot = std::exchange(slot_of(*state, slot_), {});
+  if (slot.transfer == nullptr) return;
+  state->context.require_usable();
+  public_call(*state, "seam::lattice::release",
+              [&] { state->context.communicating([&] { slot.transfer->close(slot.stream); }); });
+}
+
+}  // namespace seam::lattice

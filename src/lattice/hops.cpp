@@ -1,0 +1,199 @@
+// The built-in operators: their arguments, and what each launch covers.
+#include "lattice/gauge.hpp"
+#include "lattice/layout.hpp"
+#include "lattice/overlap.hpp"
+
+namespace seam::lattice {
+
+using namespace detail;
+using namespace detail::qcd;
+
+namespace {
+
+bool has_half(const Spinor& field, int half) { return field.view().data[half] != nullptr; }
+
+void check_operand(const Spinor& field, const char* name, const Spinor& out, int spins) {
+  const SpinorFormat& format = field.format();
+  if (&state_of(field) != &state_of(out)) {
+    fail(ErrorCode::invalid_argument, "`", name, "` and `out` belong to different lattices");
+  }
+  if (format.spins != spins || format.colours != 3) {
+    fail(ErrorCode::invalid_argument, "`", name, "` has ", format.spins, " spins and ",
+         format.colours, " colours, but this operator needs ", spins, " and 3");
+  }
+  if (spins == 4 && format.basis != Basis::ukqcd) {
+    fail(ErrorCode::invalid_argument, "`", name, "` must be in the UKQCD basis");
+  }
+  if (format.precision != out.format().precision || format.slices != out.format().slices ||
+      format.five_d_parity != out.format().five_d_parity) {
+    fail(ErrorCode::invalid_argument, "`", name, "` and `out` differ in their precision, their ",
+         "slices or their kind of parity");
+  }
+}
+
+// `flip` is 1 if the operator reads the other parity.
+XpayArguments checked_xpay(const Spinor& out, const Spinor& in, const Hop& hop, int spins,
+                           int flip) {
+  check_operand(out, "out", out, spins);
+  check_operand(in, "in", out, spins);
+  if (hop.x != nullptr) check_operand(*hop.x, "x", out, spins);
+  for (int half = 0; half < 2; ++half) {
+    if (!has_half(out, half)) continue;
+    if (!has_half(in, half ^ flip) || (hop.x != nullptr && !has_half(*hop.x, half))) {
+      fail(ErrorCode::invalid_argument, "the ", half == 0 ? "even" : "odd",
+           " half of `out` needs the ", flip != 0 ? "other" : "same",
+           " parity of `in`, and the same parity of any `x`");
+    }
+    for (int other = 0; other < 2; ++other) {
+      if (has_half(out, other ^ flip) && overlap(out, half, in, other)) {
+        fail(ErrorCode::invalid_argument, "`out` shares memory with what is read from `in`");
+      }
+      if (hop.x != nullptr && has_half(out, other) && overlap(out, half, *hop.x, other) &&
+          (half != other || hop.x->view().data[half] != out.view().data[half])) {
+        fail(ErrorCode::invalid_argument, "`x` overlaps `out` without being the same field");
+      }
+    }
+  }
+  XpayArguments arguments;
+  arguments.out = out.view();
+  arguments.in = in.view();
+  arguments.has_x = hop.x != nullptr;
+  if (arguments.has_x) arguments.x = hop.x->view();
+  arguments.copies = copies_of(out.format());
+  arguments.dagger = hop.dagger;
+  arguments.a = hop.a;
+  return arguments;
+}
+
+const LinkView& checked_links(const Gauge& gauge, int length, const Spinor& out) {
+  const GaugeState& state = qcd::Access::state(gauge);
+  if (&state_of(state.links) != &state_of(out)) {
+    fail(ErrorCode::invalid_argument, "the links and the spinors belong to different lattices");
+  }
+  if (state.format.length != length) {
+    fail(ErrorCode::invalid_argument, "links of length ", state.format.length,
+         " were given where links of length ", length, " belong");
+  }
+  const Precision spinors = out.format().precision;
+  const Precision needed = spinors == Precision::float64 ? spinors : Precision::float32;
+  if (state.format.precision != needed) {
+    fail(ErrorCode::invalid_argument, "spinors in ", precision_name(spinors), " need links in ",
+         precision_name(needed));
+  }
+  return state.view;
+}
+
+// The faces of the parities that are read.
+Faces faces_read(const Spinor& out, const Spinor& in, const Hop& hop, int depth) {
+  const Parity parity = out.format().parity;
+  return {parity == Parity::both ? in : half_of(in, parity == Parity::even ? 1 : 0),
+          {.depth = depth,
+           .project = in.format().spins == 4,
+           .dagger = hop.dagger,
+           .wire = hop.wire,
+           .dimensions = hop.dimensions,
+           .stream = hop.stream}};
+}
+
+template <template <class, bool> class Kernel, class Arguments, class... More>
+void launch_in_precision(const LatticeState& state, Stream stream, const Arguments& arguments,
+                         const More&... more) {
+  if (arguments.out.precision == Precision::float64) {
+    state.launch(Kernel<double, false>{arguments, more...}, stream);
+  } else if (arguments.out.precision == Precision::float32) {
+    state.launch(Kernel<float, false>{arguments, more...}, stream);
+  } else {
+    state.launch(Kernel<float, true>{arguments, more...}, stream);
+  }
+}
+
+// Under `per_dimension` each launch adds its hops to every site that has them. Under the other
+// schedules one launch does all of a site, as on one rank.
+class HopWork : public OverlappedWork {
+ public:
+  HopWork(const Spinor& out, const XpayArguments& xpay, const Faces& faces, const LinkView& links,
+          const LinkView* long_links)
+      : xpay_(xpay), faces_(faces), links_(links), long_links_(long_links) {
+    name = long_links == nullptr ? "seam.wilson" : "seam.staggered";
+    outputs = {&out, 1};
+    has_single_pass = true;
+  }
+
+  void interior(Schedule schedule, Stream stream) const override {
+    if (schedule == Schedule::single_pass) return;
+    const Ghosts shapes = faces_.zones();
+    const Dimensions avoided = schedule == Schedule::fused ? shapes.dimensions : 0;
+    launch({xpay_, shapes, Region::inside(shapes.box, shapes.depth, avoided)}, stream);
+  }
+
+  void boundary(Schedule schedule, const Ghosts& ghosts, Dimensions dimensions,
+                Stream stream) const override {
+    HopArguments arguments{xpay_, ghosts,
+                           schedule == Schedule::single_pass
+                               ? Region::inside(ghosts.box, ghosts.depth, 0)
+                               : Region::rim(ghosts.box, ghosts.depth, dimensions),
+                           schedule != Schedule::per_dimension, dimensions};
+    if (schedule == Schedule::per_dimension) {
+      arguments.x = arguments.out;
+      arguments.has_x = true;
+    }
+    launch(arguments, stream);
+  }
+
+ private:
+  void launch(const HopArguments& arguments, Stream stream) const {
+    if (long_links_ == nullptr) {
+      launch_in_precision<WilsonHop>(faces_.state(), stream, arguments, links_);
+    } else {
+      launch_in_precision<StaggeredHop>(faces_.state(), stream, arguments, links_, *long_links_);
+    }
+  }
+
+  const XpayArguments& xpay_;
+  const Faces& faces_;
+  const LinkView& links_;
+  const LinkView* long_links_;
+};
+
+void apply_hop(const Spinor& out, const Gauge& links, const Gauge* long_links, const Spinor& in,
+               const Hop& hop) {
+  const bool wilson = long_links == nullptr;
+  XpayArguments xpay;
+  const LinkView* views[2] = {};
+  std::optional<Faces> faces;
+  state_of(out).validate([&] {
+    xpay = checked_xpay(out, in, hop, wilson ? 4 : 1, 1);
+    views[0] = &checked_links(links, 1, out);
+    if (!wilson) views[1] = &checked_links(*long_links, 3, out);
+    faces.emplace(faces_read(out, in, hop, wilson ? 1 : 3));
+  });
+  run_overlapped(*faces, HopWork(out, xpay, *faces, *views[0], views[1]));
+}
+
+}  // namespace
+
+void wilson_hop(const Spinor& out, const Gauge& links, const Spinor& in, const Hop& hop) {
+  public_call(state_of(out), "seam::lattice::wilson_hop",
+              [&] { apply_hop(out, links, nullptr, in, hop); });
+}
+
+void staggered_hop(const Spinor& out, const Gauge& fat_links, const Gauge& long_links,
+                   const Spinor& in, const Hop& hop) {
+  public_call(state_of(out), "seam::lattice::staggered_hop",
+              [&] { apply_hop(out, fat_links, &long_links, in, hop); });
+}
+
+void fifth_hop(const Spinor& out, double mass, const Spinor& in, const Hop& hop) {
+  const LatticeState& state = state_of(out);
+  public_call(state, "seam::lattice::fifth_hop", [&] {
+    const SpinorFormat& format = out.format();
+    if (format.five_d_parity && format.slices % 2 != 0) {
+      fail(ErrorCode::invalid_argument, "under 5-d parity the fifth hop needs an even number of ",
+           "slices, not ", format.slices);
+    }
+    const XpayArguments xpay = checked_xpay(out, in, hop, 4, format.five_d_parity ? 1 : 0);
+    launch_in_precision<FifthHop>(state, hop.stream, xpay, state.place.box.half_volume(), mass);
+  });
+}
+
+}  // namespace seam::lattice

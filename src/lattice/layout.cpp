@@ -1,0 +1,119 @@
+#include "lattice/layout.hpp"
+
+#include <cstring>
+#include <functional>
+
+namespace seam::detail::qcd {
+
+using lattice::Parity;
+
+void check_precision(Precision precision) {
+  if (precision < Precision::float64 || precision > Precision::fixed8) {
+    fail(ErrorCode::invalid_argument, "there is no precision ", static_cast<int>(precision));
+  }
+}
+
+const char* precision_name(Precision precision) {
+  constexpr const char* names[] = {"float64", "float32", "fixed16", "fixed8"};
+  return names[static_cast<int>(precision)];
+}
+
+Copies copies_of(const SpinorFormat& format) {
+  return {format.parity == Parity::odd ? 1 : 0, format.parity == Parity::both ? 2 : 1,
+          format.slices, format.five_d_parity};
+}
+
+SpinorView lay_out(std::byte* data, const Copies& copies, int stride, int reals,
+                   Precision precision) {
+  const int site_bytes = reals * element_bytes(precision) + (is_fixed(precision) ? 4 : 0);
+  SpinorView view{{}, times(stride, site_bytes), stride, reals, precision, copies.five_d_parity};
+  for (int half = 0; data != nullptr && half < copies.parities; ++half) {
+    view.data[copies.first_parity + half] = data + times(half, copies.slices) * view.slice_bytes;
+  }
+  return view;
+}
+
+std::span<std::byte> half_bytes(const Spinor& field, int half) {
+  std::byte* data = field.view().data[half];
+  if (data == nullptr) return {};
+  return {data, field.view().slice_bytes * static_cast<std::size_t>(field.format().slices)};
+}
+
+bool overlap(const Spinor& a, int a_half, const Spinor& b, int b_half) {
+  const std::span<std::byte> one = half_bytes(a, a_half);
+  const std::span<std::byte> other = half_bytes(b, b_half);
+  const std::less<> before;
+  return before(one.data(), other.data() + other.size()) &&
+         before(other.data(), one.data() + one.size());
+}
+
+Spinor half_of(const Spinor& field, int half) { return half == 0 ? field.even() : field.odd(); }
+
+ReachableArray::ReachableArray(Device& device, const ConstField& field, int number,
+                               std::size_t reals)
+    : device_(device), is_double_(field.type == Type::float64 || field.type == Type::complex128) {
+  if (field.type == Type::int32 || field.type == Type::int64) {
+    fail(ErrorCode::invalid_argument, "a lattice array holds floating-point numbers, not integers");
+  }
+  const std::size_t bytes = reals * (is_double_ ? sizeof(double) : sizeof(float));
+  if (field.length < bytes / size_of(field.type)) {
+    fail(ErrorCode::invalid_argument, "the array has ", field.length,
+         " values, but this rank's sites have ", bytes / size_of(field.type));
+  }
+  const void* pointers = field.pointer_list != nullptr ? field.pointer_list : field.data.data();
+  std::memcpy(&data_, static_cast<const void* const*>(pointers) + number, sizeof data_);
+  if (data_ == nullptr) fail(ErrorCode::invalid_argument, "the array is null");
+
+  const Residence residence = device.locate(data_);
+  if (residence == Residence::foreign) {
+    fail(ErrorCode::invalid_argument,
+         "the array is in memory that the lattice's device cannot reach");
+  }
+  if (residence == Residence::host) staging_ = Buffer(device, bytes);
+}
+
+PlainArray ReachableArray::plain() const {
+  return {staging_.bytes() > 0 ? staging_.data() : data_, is_double_};
+}
+
+void ReachableArray::upload(Stream stream) const {
+  if (staging_.bytes() > 0) device_.copy(staging_.data(), data_, staging_.bytes(), stream);
+}
+
+void ReachableArray::finish_reading(Stream stream) const {
+  if (staging_.bytes() > 0) device_.synchronize(stream);
+}
+
+void ReachableArray::download(Stream stream) const {
+  if (staging_.bytes() == 0) return;
+  device_.copy(data_, staging_.data(), staging_.bytes(), stream);
+  device_.synchronize(stream);
+}
+
+void convert_array(const LatticeState& state, Convert kernel, const ConstField& array,
+                   bool odd_first, Stream stream) {
+  if (array.layout != Layout::interleaved) {
+    fail(ErrorCode::invalid_argument, "a spinor's numbers must be in one plain array");
+  }
+  const int reals = kernel.from.reals + kernel.to.reals;
+  const std::size_t slice_reals = times(kernel.site_count, reals);
+  const ReachableArray reachable(state.device(), array, 0,
+                                 slice_reals * static_cast<std::size_t>(kernel.copies.count()));
+  kernel.plain = reachable.plain();
+  kernel.plain.site_stride = static_cast<std::size_t>(reals);
+  kernel.plain.slice_stride = slice_reals;
+  if (kernel.copies.parities == 2) {
+    kernel.plain.half_offset[odd_first ? 0 : 1] =
+        slice_reals * static_cast<std::size_t>(kernel.copies.slices);
+  }
+  if (kernel.to.reals != 0) {
+    reachable.upload(stream);
+    state.launch(kernel, stream);
+    reachable.finish_reading(stream);
+  } else {
+    state.launch(kernel, stream);
+    reachable.download(stream);
+  }
+}
+
+}  // namespace seam::detail::qcd

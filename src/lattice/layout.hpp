@@ -1,0 +1,55 @@
+// Where the numbers of fields, ghost zones and applications' arrays lie.
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include "lattice/state.hpp"
+
+namespace seam::detail::qcd {
+
+void check_precision(Precision precision);
+const char* precision_name(Precision precision);
+
+Copies copies_of(const SpinorFormat& format);
+
+/// Blocks of `stride` sites, end to end from `data`: [parity][slice].
+SpinorView lay_out(std::byte* data, const Copies& copies, int stride, int reals,
+                   Precision precision);
+
+/// The memory of a field's even or odd half. Empty if it lacks that half.
+std::span<std::byte> half_bytes(const Spinor& field, int half);
+
+/// Whether two halves share memory.
+bool overlap(const Spinor& a, int a_half, const Spinor& b, int b_half);
+
+/// A view of one half of a field.
+Spinor half_of(const Spinor& field, int half);
+
+/// One of an application's arrays, where a kernel can reach it. Host memory goes through a buffer.
+class ReachableArray {
+ public:
+  /// Checks that array `number` of `field` holds `reals` floating-point numbers.
+  ReachableArray(Device& device, const ConstField& field, int number, std::size_t reals);
+
+  /// With no strides set.
+  [[nodiscard]] PlainArray plain() const;
+
+  /// Before and after a kernel that reads the array.
+  void upload(Stream stream) const;
+  void finish_reading(Stream stream) const;
+  /// After a kernel that writes it.
+  void download(Stream stream) const;
+
+ private:
+  Device& device_;
+  void* data_ = nullptr;
+  bool is_double_ = false;
+  Buffer staging_;
+};
+
+/// Runs `kernel` between a whole array and the one field that it names, as `from` or as `to`.
+void convert_array(const LatticeState& state, Convert kernel, const ConstField& array,
+                   bool odd_first, Stream stream);
+
+}  // namespace seam::detail::qcd

@@ -1,0 +1,176 @@
+#include "lattice/overlap.hpp"
+
+#include <algorithm>
+
+#include "lattice/layout.hpp"
+
+namespace seam::detail::qcd {
+namespace {
+
+constexpr Schedule all_schedules[] = {Schedule::per_dimension, Schedule::fused,
+                                      Schedule::single_pass};
+constexpr const char* schedule_names[] = {"per_dimension", "fused", "single_pass"};
+
+// What the tuner may choose among. Only `boundary=auto` lets it change the rounding.
+std::span<const Schedule> allowed_schedules(const LatticeState& state, const OverlappedWork& work) {
+  const std::span<const Schedule> offered(all_schedules, work.has_single_pass ? 3 : 2);
+  if (state.forced_schedule) {
+    return offered.subspan(
+        std::min(static_cast<std::size_t>(*state.forced_schedule), offered.size() - 1), 1);
+  }
+  if (state.context.settings.boundary == Boundary::per_dimension) return offered.first(1);
+  return state.context.settings.boundary == Boundary::fused ? offered.subspan(1) : offered;
+}
+
+void run_schedule(const Faces& faces, const OverlappedWork& work, Schedule schedule,
+                  Transfer& transfer, Stream stream) {
+  const bool computes = !faces.state().context.omissions.local_work;
+  faces.send(transfer, stream);
+  if (computes) work.interior(schedule, stream);
+
+  const Ghosts ghosts = faces.zones(transfer.receive_places());
+  if (schedule == Schedule::per_dimension) {
+    // Edge sites take sums from several dimensions, so the order of arrival must not decide.
+    for (int mu = 3; mu >= 0; --mu) {
+      if (!holds(ghosts.dimensions, mu)) continue;
+      transfer.await(face_segment(ghosts.dimensions, mu, lattice::backward), stream);
+      transfer.await(face_segment(ghosts.dimensions, mu, lattice::forward), stream);
+      if (computes) work.boundary(schedule, ghosts, only(mu), stream);
+    }
+  } else {
+    transfer.await_all(stream);
+    if (computes) work.boundary(schedule, ghosts, ghosts.dimensions, stream);
+  }
+  transfer.close(stream);
+}
+
+// Copies of the fields that the tuner's runs overwrite.
+class Backup {
+ public:
+  explicit Backup(Device& device) : device_(device) {}
+
+  void save(std::span<const Spinor> fields) {
+    for (const Spinor& field : fields) {
+      for (int half = 0; half < 2; ++half) {
+        const std::span<std::byte> bytes = half_bytes(field, half);
+        Buffer copy(device_, bytes.size());
+        copy_now(device_, copy.data(), bytes.data(), bytes.size());
+        saved_.emplace_back(bytes.data(), std::move(copy));
+      }
+    }
+  }
+
+  void restore() const {
+    for (const auto& [original, copy] : saved_)
+      copy_now(device_, original, copy.data(), copy.bytes());
+  }
+
+ private:
+  Device& device_;
+  std::vector<std::pair<std::byte*, Buffer>> saved_;
+};
+
+Engine& tuned_engine(const Faces& faces, const OverlappedWork& work,
+                     std::span<const Schedule> schedules, int slots) {
+  Backup backup(faces.state().device());
+  const auto make_trial = [&] {
+    Trial trial{[&] { backup.save(work.outputs); },
+                [&](Rounds& rounds, int variant, Stream stream) {
+                  run_schedule(faces, work, schedules[static_cast<std::size_t>(variant)],
+                               *rounds[0], stream);
+                }};
+    for (const Schedule schedule : schedules) {
+      trial.variants.emplace_back(schedule_names[static_cast<int>(schedule)]);
+    }
+    return trial;
+  };
+  try {
+    Engine& engine = faces.prepared_engine(work.name, slots, make_trial);
+    backup.restore();
+    return engine;
+  } catch (const Error&) {
+    if (!faces.state().context.failure) backup.restore();  // Else a stream may never finish.
+    throw;
+  }
+}
+
+class StencilWork : public OverlappedWork {
+ public:
+  explicit StencilWork(const lattice::Stencil& stencil) : stencil_(stencil) {
+    name = stencil.name;
+    outputs = stencil.outputs;
+  }
+
+  void interior(Schedule /*schedule*/, Stream stream) const override {
+    stencil_.interior(stream);
+    if (stencil_.extra) stencil_.extra(stream);
+  }
+
+  void boundary(Schedule /*schedule*/, const Ghosts& ghosts, Dimensions dimensions,
+                Stream stream) const override {
+    stencil_.boundary(ghosts, dimensions, stream);
+  }
+
+ private:
+  const lattice::Stencil& stencil_;
+};
+
+void check_stencil(const lattice::Stencil& stencil, const LatticeState& state) {
+  if (!stencil.interior || !stencil.boundary) {
+    fail(ErrorCode::invalid_argument, "a stencil needs an interior and a boundary function");
+  }
+  const auto is_visible = [](unsigned char c) { return c > ' '; };
+  if (stencil.name.empty() || !std::all_of(stencil.name.begin(), stencil.name.end(), is_visible)) {
+    fail(ErrorCode::invalid_argument, "a stencil's name must be one word, not '", stencil.name,
+         "'");
+  }
+  for (const Spinor& output : stencil.outputs) {
+    if (&state_of(output) != &state) {
+      fail(ErrorCode::invalid_argument, "the stencil's outputs belong to another lattice");
+    }
+  }
+}
+
+}  // namespace
+
+void run_overlapped(const Faces& faces, const OverlappedWork& work) {
+  LatticeState& state = faces.state();
+  const std::span<const Schedule> schedules = allowed_schedules(state, work);
+  Schedule schedule = schedules[0];
+  if (faces.dimensions() == 0) {
+    // This is the one schedule whose interior covers every site.
+    if (!state.context.omissions.local_work) work.interior(Schedule::per_dimension, faces.stream());
+  } else {
+    const int slot = state.free_slot();
+    Engine& engine = tuned_engine(faces, work, schedules, slot + 1);
+    if (schedules.size() > 1) {
+      schedule = schedules[static_cast<std::size_t>(engine.variant(face_word_bytes))];
+    }
+    Transfer& transfer = *engine.rounds(face_word_bytes, slot)[0];
+    transfer.require_capturable(faces.stream());
+    state.context.communicating(
+        [&] { run_schedule(faces, work, schedule, transfer, faces.stream()); });
+  }
+  ++state.context.counters.calls;
+  state.latest_boundary =
+      schedule == Schedule::per_dimension ? Boundary::per_dimension : Boundary::fused;
+}
+
+}  // namespace seam::detail::qcd
+
+namespace seam::lattice {
+
+void apply(const Stencil& stencil, const Spinor& in, const Halo& halo) {
+  using namespace detail::qcd;
+  const LatticeState& state = state_of(in);
+  public_call(state, "seam::lattice::apply", [&] {
+    std::optional<Faces> faces;
+    state.validate([&] {
+      check_stencil(stencil, state);
+      faces.emplace(in, halo);
+    });
+    run_overlapped(*faces, StencilWork(stencil));
+  });
+}
+
+}  // namespace seam::lattice

@@ -1,0 +1,130 @@
+// What the fields, halos and operators of one lattice share.
+#pragma once
+
+#include <mpi.h>
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <seam/lattice.hpp>
+#include <string>
+#include <vector>
+
+#include "backend/resources.hpp"
+#include "base/fail.hpp"
+#include "exchange/context.hpp"
+#include "exchange/engine.hpp"
+#include "kernels/lattice/launch.hpp"
+
+namespace seam::detail::qcd {
+
+using lattice::Geometry;
+using lattice::Lattice;
+using lattice::Spinor;
+using lattice::SpinorFormat;
+
+/// How a stencil's work is cut into launches.
+enum class Schedule {
+  per_dimension,
+  fused,
+  single_pass,  ///< Waits for the halo and then does all sites. The same bits as `fused`.
+};
+
+/// What decides a halo's buffers and its best transport.
+struct FaceShape {
+  std::array<std::uint64_t, 4> words{};  ///< Of one face; 0 where nothing is sent.
+  int depth = 0;
+  int reals = 0;
+  Precision field = Precision::float64;
+  Precision wire = Precision::float64;
+
+  friend bool operator==(const FaceShape&, const FaceShape&) = default;
+};
+
+struct FaceEngine {
+  FaceShape shape;
+  std::string name;  ///< Of the work that overlaps it.
+  std::unique_ptr<Engine> engine;
+};
+
+/// An exchange in flight. Slots belong to the lattice, not to an engine, as they choose the tags.
+struct HaloSlot {
+  bool busy = false;
+  Transfer* transfer = nullptr;  ///< Null if nothing is sent.
+  Ghosts ghosts{};
+  Copies copies{};
+  Stream stream{};
+  unsigned awaited = 0;  ///< Bit 2 mu + side.
+};
+
+class LatticeState {
+ public:
+  /// Collective.
+  LatticeState(MPI_Comm comm, const Geometry& given, const Options& options);
+
+  [[nodiscard]] Device& device() const { return *context.device; }
+
+  template <class Kernel>
+  void launch(const Kernel& kernel, [[maybe_unused]] Stream stream) const {
+    if (kernel.sites() == 0) return;
+#ifdef SEAM_WITH_GPU
+    if (context.settings.backend != Backend::host) return run_on_gpu(kernel, stream);
+#endif
+    run_on_host(kernel, context.settings.threads);
+  }
+
+  /// Checks the arguments of a collective call: on this rank, or under `check=on` together.
+  template <class Step>
+  void validate(Step&& step) const {
+    context.require_usable();
+    if (context.settings.check) return context.comm.together(step);
+    step();
+  }
+
+  /// The lowest slot that no exchange holds.
+  [[nodiscard]] int free_slot();
+
+  Context context;
+  Geometry geometry;
+  Placed place;
+  int neighbour[2 * 4] = {};  ///< Ranks, at 2 mu + side.
+  std::vector<FaceEngine> engines;
+  std::vector<HaloSlot> slots;
+  Boundary latest_boundary;
+  /// For tests and benchmarks: overrides `boundary` and the tuner's choice of schedule.
+  std::optional<Schedule> forced_schedule;
+};
+
+struct Access {
+  static const std::shared_ptr<LatticeState>& shared(const Lattice& lattice) {
+    if (!lattice.state_) fail(ErrorCode::invalid_state, "the lattice or field was moved from");
+    return lattice.state_;
+  }
+
+  static const GaugeState& state(const lattice::Gauge& gauge) {
+    if (!gauge.state_) fail(ErrorCode::invalid_state, "the gauge field was moved from");
+    return *gauge.state_;
+  }
+
+  static lattice::PendingHalo pending(const Lattice& lattice, int slot) {
+    lattice::PendingHalo pending;
+    pending.state_ = shared(lattice);
+    pending.slot_ = slot;
+    return pending;
+  }
+};
+
+inline LatticeState& state_of(const Lattice& lattice) { return *Access::shared(lattice); }
+inline LatticeState& state_of(const Spinor& field) { return state_of(field.lattice()); }
+
+/// The body of a public call: the lattice's device is current, and only `Error` is thrown.
+template <class Step>
+decltype(auto) public_call(const LatticeState& state, const char* name, Step&& step) {
+  return guarded([&]() -> decltype(auto) {
+    const DeviceScope scope(state.device(), name);
+    return step();
+  });
+}
+
+}  // namespace seam::detail::qcd
