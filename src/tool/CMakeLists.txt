@@ -17,6 +17,7 @@ set_source_files_properties(support/command_line.cpp support/json.cpp PROPERTIES
 add_executable(seam_tool
   main.cpp
   info.cpp
+  plan.cpp traffic.cpp
   run.cpp run_report.cpp verify.cpp)
 seam_compile_settings(seam_tool)
 set_target_properties(seam_tool PROPERTIES OUTPUT_NAME seam)

@@ -8,6 +8,7 @@
 namespace seam::tool {
 
 std::unique_ptr<Command> make_run_command();
+std::unique_ptr<Command> make_plan_command();
 std::unique_ptr<Command> make_info_command();
 
 }  // namespace seam::tool

@@ -6,6 +6,8 @@ int main(int argc, char** argv) {
       argc, argv, "seam", "Checks and times Seam on your own meshes and lattices.",
       {
           {"run", "Number, partition, sum, verify and time a mesh", make_run_command},
+          {"plan", "Show what each route would send, without starting the ranks",
+           make_plan_command},
           {"info", "List the back ends and transports that work here", make_info_command},
       });
 }
