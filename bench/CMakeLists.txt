@@ -7,3 +7,13 @@ seam_compile_settings(seam_bench)
 set_target_properties(seam_bench PROPERTIES OUTPUT_NAME seam-bench)
 target_link_libraries(seam_bench PRIVATE seam_tool_support)
 seam_install_program(seam_bench)
+
+if(SEAM_KOKKOS)
+  # A target of its own, because Kokkos may bring its own compiler.
+  add_library(seam_bench_views STATIC local/views.cpp)
+  seam_compile_settings(seam_bench_views)
+  seam_uses_kokkos(seam_bench_views)
+  target_link_libraries(seam_bench_views PRIVATE seam_kokkos_objects seam_core)
+  target_compile_definitions(seam_bench PRIVATE SEAM_WITH_KOKKOS)
+  target_link_libraries(seam_bench PRIVATE seam_bench_views)
+endif()

@@ -56,6 +56,9 @@ class LocalCommand : public tool::Command {
     arguments.flag("--shuffle", variant_.shuffle, "Store the elements in a random order");
     arguments.flag("--random-ids", variant_.random_ids,
                    "Draw every point's id at random, two points to an id on average");
+#ifdef SEAM_WITH_KOKKOS
+    arguments.flag("--kokkos", variant_.kokkos, "Also time Views, and the Kokkos kernels");
+#endif
     arguments.number("--samples", samples_, 1, 1'000'000, "Timings to take the median of");
     arguments.library_options();
   }
@@ -129,7 +132,7 @@ class LocalCommand : public tool::Command {
       scheme["seconds"] = timing.seconds;
       scheme["over_floor"] = timing.seconds / result.floor_seconds;
       scheme["verified"] = timing.verified;
-      scheme["rendition"] = timing.name != "Seam";
+      scheme["rendition"] = !timing.name.starts_with("Seam");
       scheme["ids"] = timing.ids;
     }
   }
@@ -153,7 +156,8 @@ class LocalCommand : public tool::Command {
     };
     line("floor", result.floor_seconds, ratio(result.floor_seconds));
     for (const Timing& timing : best_of_each(result.timings)) {
-      line(timing.name == "Seam" ? timing.name : timing.name + " (rendition)", timing.seconds,
+      line(timing.name.starts_with("Seam") ? timing.name : timing.name + " (rendition)",
+           timing.seconds,
            padded(ratio(timing.seconds), 7) + (timing.verified ? "verified" : "WRONG"));
     }
     const double each = result.setup_seconds / static_cast<double>(problem.points());

@@ -22,6 +22,7 @@ struct Variant {
   bool mask = false;
   bool shuffle = false;
   bool random_ids = false;
+  bool kokkos = false;
 };
 
 struct Problem {

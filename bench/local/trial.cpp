@@ -9,6 +9,7 @@
 #include "base/settings.hpp"
 #include "bench/local/schemes.hpp"
 #include "bench/local/stopwatch.hpp"
+#include "bench/local/views.hpp"
 #include "tool/support/floor.hpp"
 
 namespace seam::bench {
@@ -125,12 +126,17 @@ LocalResult time_problem(detail::Device& device, const Problem& problem, const O
     tool::touch_field(device.backend(), bench.field(), problem.bytes(), bench.stream(), threads);
   });
 
+  const SchemeVisitor add_timing = [&](auto name, auto ids, const Step& sum) {
+    result.timings.push_back(bench.check_and_time(name, ids, sum));
+  };
+#ifdef SEAM_WITH_KOKKOS
+  if (problem.variant.kokkos) {
+    for_each_view_path(device, problem, options, bench.field(), bench.stream(), add_timing);
+  }
+#endif
 #ifdef SEAM_WITH_GPU
   if (device.backend() == Backend::host) return result;
-  for_each_peer_scheme(device, problem, bench.field(), bench.stream(),
-                       [&](std::string_view peer, std::string_view ids, const Step& sum) {
-                         result.timings.push_back(bench.check_and_time(peer, ids, sum));
-                       });
+  for_each_peer_scheme(device, problem, bench.field(), bench.stream(), add_timing);
 #endif
   return result;
 }
