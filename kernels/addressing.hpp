@@ -66,7 +66,8 @@ SEAM_INLINE T fold_left(std::size_t count, Value value) {
 /// The same in IEEE total order. `room` holds `count` values.
 template <Combine how, class T, class Value>
 SEAM_INLINE T fold_sorted(std::size_t count, Value value, T* room) {
-  for (std::size_t k = 0; k < count; ++k) room[k] = value(k);
+  room[0] = value(0);
+  for (std::size_t k = 1; k < count; ++k) room[k] = value(k);
   sort_in_total_order(room, count);
   return fold_left<how, T>(count, [room](std::size_t k) { return room[k]; });
 }

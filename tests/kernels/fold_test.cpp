@@ -1,0 +1,192 @@
+// FoldKernel against the oracle.
+#include "backend/kernels.hpp"
+#include "kernels/samples.hpp"
+#include "support/device.hpp"
+
+namespace seam::test::kernels {
+namespace {
+
+using namespace detail;
+
+struct RowKind {
+  std::size_t rows;
+  std::size_t sources;
+  std::size_t targets;
+  /// All such rows use the same segments and divisor, as the points of one face do.
+  bool alike = true;
+  /// The first target is the first source, as when a sum is taken in place.
+  bool in_place = false;
+};
+
+/// Makes rows in which no location occurs twice, except within a row that is in place.
+class RowMaker {
+ public:
+  explicit RowMaker(const std::vector<RowKind>& kinds) {
+    std::vector<std::size_t> kind_of_row;
+    for (std::size_t k = 0; k < kinds.size(); ++k) {
+      kind_of_row.insert(kind_of_row.end(), kinds[k].rows, k);
+      extent += kinds[k].rows * (kinds[k].sources + kinds[k].targets);
+    }
+    unused_ = shuffled(extent, random_);
+    for (const Index row : shuffled(kind_of_row.size(), random_)) {
+      const RowKind& kind = kinds[kind_of_row[row]];
+      add_row(kind, kind.alike ? kind_of_row[row] : random_());
+    }
+  }
+
+  FoldRows rows;
+  std::size_t extent = 0;  ///< Of the field and of each segment.
+
+ private:
+  void add_row(const RowKind& kind, std::uint64_t seed) {
+    std::minstd_rand choices(Random{seed}());
+    const auto fresh = [&] {
+      const auto segment = std::uint32_t(choices() % (std::size_t{2} * SampleSegments::count));
+      const Location at{segment < SampleSegments::count ? segment : Location::field,
+                        unused_.back()};
+      unused_.pop_back();
+      return at;
+    };
+    for (std::size_t k = 0; k < kind.sources; ++k) rows.sources.items.push_back(fresh());
+    for (std::size_t k = 0; k < kind.targets; ++k) {
+      const bool same = kind.in_place && k == 0;
+      rows.targets.items.push_back(same ? rows.sources.items[rows.sources.offsets.back()]
+                                        : fresh());
+    }
+    rows.sources.end_list();
+    rows.targets.end_list();
+    rows.divisors.push_back(choices() % 8);
+  }
+
+  Random random_{3};
+  std::vector<Index> unused_;
+};
+
+class PlannedFold {
+ public:
+  explicit PlannedFold(const RowMaker& made, int threads = 1)
+      : device_(test_device(threads)),
+        extent_(made.extent),
+        rows_(made.rows),
+        kernel_(device_->kernels().plan_fold(rows_)) {}
+
+  /// With `apart`, targets lie in another field, of another stride, and in other segments.
+  void check(const Reducer& reducer, const Shape& shape, Masking masking, Values kind, bool apart) {
+    Shape wider = shape;
+    wider.gap += 1;
+    const std::size_t extent_apart = apart ? extent_ : 0;
+    const int components = shape.components();
+    SampleField from(*device_, reducer.scalar, shape, extent_, kind, random_);
+    SampleField other_field(*device_, reducer.scalar, wider, extent_apart, kind, random_);
+    SampleSegments inbox(*device_, reducer.scalar, components, extent_, kind, random_);
+    SampleSegments other_box(*device_, reducer.scalar, components, extent_apart, kind, random_);
+    SampleField& to = apart ? other_field : from;
+    SampleSegments& outbox = apart ? other_box : inbox;
+    const SampleMask mask(*device_, masking, shape, extent_, random_);
+    const Buffer scratch(
+        *device_, kernel_->scratch_words() * std::size_t(components) * bytes_of(reducer.scalar));
+
+    const OwnedStream stream(*device_);
+    for (std::size_t k = 0; k < from.parts().size(); ++k) {
+      kernel_->run({reducer, from.parts()[k], to.parts()[k], inbox.places(), outbox.places(),
+                    mask.bits, reducer.sorted ? scratch.data() : nullptr},
+                   stream);
+    }
+    device_->synchronize(stream);
+
+    std::vector<Bits> values;
+    for (int c = 0; c < components; ++c) {
+      for (std::size_t r = 0; r < rows_.sources.size(); ++r) {
+        values.clear();
+        for (const Location at : rows_.sources[r]) {
+          values.push_back(at.segment == Location::field ? from.at(at.index, c) : inbox.at(at, c));
+        }
+        const Bits result =
+            expected_fold(reducer, values, rows_.divisors.empty() ? 0 : rows_.divisors[r]);
+        for (const Location at : rows_.targets[r]) {
+          if (at.segment == Location::field) {
+            to.at(at.index, c) = mask.holds(at.index, c) ? 0 : result;
+          } else {
+            outbox.at(at, c) = result;
+          }
+        }
+      }
+    }
+    for (const Mirror* mirror : std::array<const Mirror*, 4>{&from, &to, &inbox, &outbox}) {
+      ASSERT_TRUE(mirror->is_as_expected()) << describe(reducer) << ", " << shape.name
+                                            << ", masking " << int(masking) << ", apart " << apart;
+    }
+  }
+
+  void check_all_reducers(std::size_t shapes_each) {
+    std::vector<Combine> extra{Combine::replace};
+    if (device_->backend() == Backend::host) extra.push_back(Combine::common_prefix);
+    std::size_t turn = 0;
+    for (Reducer reducer : all_reducers(extra)) {
+      for (std::size_t k = 0; k < shapes_each; ++k, ++turn) {
+        reducer.finite_identity = random_() % 2 == 0;
+        check(reducer, shapes[turn % shapes.size()], Masking(random_() % 3), Values(turn % 2),
+              random_() % 2 == 0);
+      }
+    }
+  }
+
+ private:
+  std::shared_ptr<Device> device_;
+  std::size_t extent_;
+  FoldRows rows_;
+  std::unique_ptr<FoldKernel> kernel_;
+  Random random_{4};
+};
+
+/// Each small count of sources with each small count of targets.
+std::vector<RowKind> short_rows(std::size_t rows, bool alike) {
+  std::vector<RowKind> kinds;
+  for (std::size_t sources = 0; sources <= 4; ++sources) {
+    for (std::size_t targets = 0; targets <= 3; ++targets) {
+      kinds.push_back({rows, sources, targets, alike});
+    }
+    if (sources > 0) kinds.push_back({rows, sources, 2, alike, true});
+  }
+  return kinds;
+}
+
+TEST(FoldKernel, EveryReducerAndLayout) {
+  PlannedFold(RowMaker(short_rows(5, true))).check_all_reducers(shapes.size());
+}
+
+TEST(FoldKernel, RowsThatAreAllDifferent) {
+  PlannedFold(RowMaker(short_rows(12, false))).check_all_reducers(1);
+}
+
+TEST(FoldKernel, LongRows) {
+  std::vector<RowKind> kinds{{2, 300, 1}, {1, 1, 200}, {1, 129, 65, true, true}};
+  for (const std::size_t length : {7, 8, 9, 15, 16, 17, 32, 33, 64, 65}) {
+    kinds.push_back({2, length, 1 + length % 3});
+  }
+  PlannedFold(RowMaker(kinds)).check_all_reducers(1);
+}
+
+TEST(FoldKernel, SortsAVeryLongRow) {
+  PlannedFold(RowMaker({{1, 50000, 2}}))
+      .check({.sorted = true}, shapes[0], Masking::none, Values::rounding, false);
+}
+
+TEST(FoldKernel, NoDivisorsMeanNoDivision) {
+  RowMaker made(short_rows(3, true));
+  made.rows.divisors.clear();
+  PlannedFold(made).check({.average = true}, shapes[1], Masking::none, Values::special, false);
+}
+
+TEST(FoldKernel, ManyRowsOnSeveralThreads) {
+  PlannedFold fold(RowMaker({{20000, 1, 2}, {12000, 2, 1}, {3000, 3, 2}, {9, 40, 1}}), 3);
+  fold.check({.average = true, .sorted = true}, shapes[0], Masking::shared, Values::rounding,
+             false);
+}
+
+TEST(FoldKernel, NoRows) {
+  PlannedFold(RowMaker({})).check({}, shapes[1], Masking::none, Values::rounding, true);
+}
+
+}  // namespace
+}  // namespace seam::test::kernels

@@ -1,0 +1,204 @@
+// GroupKernel against the oracle, on the structures that planners look for and on none.
+#include <algorithm>
+#include <unordered_map>
+
+#include "backend/kernels.hpp"
+#include "kernels/samples.hpp"
+#include "support/device.hpp"
+
+namespace seam::test::kernels {
+namespace {
+
+using namespace detail;
+
+/// Points with the same label form a group.
+using Labels = std::vector<std::size_t>;
+
+struct Box {
+  std::array<std::size_t, 3> elements;
+  std::size_t order;
+  bool periodic = true;
+  bool scrambled = false;  ///< Elements come in random order, each turned and mirrored at random.
+};
+
+Labels labels_of(const Box& box) {
+  Random random(box.order);
+  const auto [nx, ny, nz] = box.elements;
+  auto elements = shuffled(nx * ny * nz, random);
+  if (!box.scrambled) std::sort(elements.begin(), elements.end());
+  const std::size_t n = box.order + 1;
+  Labels labels;
+  for (const std::size_t element : elements) {
+    const std::array corner{element % nx, element / nx % ny, element / nx / ny};
+    const auto axes = box.scrambled ? shuffled(3, random) : std::vector<Index>{0, 1, 2};
+    const std::size_t mirrored = box.scrambled ? random() : 0;
+    for (std::size_t point = 0; point < n * n * n; ++point) {
+      const std::array local{point % n, point / n % n, point / n / n};
+      std::size_t label = 0;
+      for (std::size_t d = 0; d < 3; ++d) {
+        const std::size_t along = mirrored >> d & 1 ? box.order - local[axes[d]] : local[axes[d]];
+        const std::size_t extent = box.elements[d] * box.order + (box.periodic ? 0 : 1);
+        label = label * extent + (corner[d] * box.order + along) % extent;
+      }
+      labels.push_back(label);
+    }
+  }
+  return labels;
+}
+
+/// Groups of every size up to `largest`, scattered over the points.
+Labels random_labels(std::size_t points, std::size_t largest) {
+  Random random(points);
+  Labels labels(points);
+  std::size_t label = 0;
+  std::size_t room = 0;
+  for (const Index point : shuffled(points, random)) {
+    if (room == 0) room = 1 + label++ % largest;
+    labels[point] = label;
+    --room;
+  }
+  return labels;
+}
+
+Lists<Index> groups_of(const Labels& labels) {
+  std::unordered_map<std::size_t, std::vector<Index>> members;
+  for (Index point = 0; point < labels.size(); ++point) members[labels[point]].push_back(point);
+  Lists<Index> groups;
+  for (Index point = 0; point < labels.size(); ++point) {
+    const auto& group = members[labels[point]];
+    if (group.size() < 2 || group.front() != point) continue;
+    groups.items.insert(groups.items.end(), group.begin(), group.end());
+    groups.end_list();
+  }
+  return groups;
+}
+
+class PlannedGroups {
+ public:
+  explicit PlannedGroups(const Labels& labels, int threads = 1)
+      : device_(test_device(threads)),
+        points_(labels.size()),
+        groups_(groups_of(labels)),
+        members_(points_),
+        kernel_(device_->kernels().plan_groups(groups_, points_)) {
+    for (const Index point : groups_.items) members_[point] = true;
+  }
+
+  void check(const Reducer& reducer, const Shape& shape, Masking masking, Values kind) {
+    SampleField field(*device_, reducer.scalar, shape, points_, kind, random_);
+    const SampleMask mask(*device_, masking, shape, points_, random_);
+    const auto planned_mask =
+        masking == Masking::none ? nullptr : kernel_->plan_mask(mask.lists, members_);
+    const OwnedStream stream(*device_);
+    for (const FieldPart& part : field.parts()) {
+      kernel_->run({reducer, part, planned_mask.get(), mask.bits}, stream);
+    }
+    device_->synchronize(stream);
+
+    std::vector<Bits> values;
+    for (int c = 0; c < shape.components(); ++c) {
+      for (std::size_t g = 0; g < groups_.size(); ++g) {
+        values.clear();
+        for (const Index point : groups_[g]) values.push_back(field.at(point, c));
+        const Bits result = expected_fold(reducer, values, values.size());
+        for (const Index point : groups_[g]) field.at(point, c) = result;
+      }
+      for (std::size_t point = 0; point < points_; ++point) {
+        if (mask.holds(point, c)) field.at(point, c) = 0;
+      }
+    }
+    EXPECT_TRUE(field.is_as_expected())
+        << describe(reducer) << ", " << shape.name << ", masking " << int(masking);
+  }
+
+  /// Each reducer on `shapes_each` shapes. The other choices take turns.
+  void check_all_reducers(std::size_t shapes_each) {
+    std::vector<Combine> extra;
+    if (device_->backend() == Backend::host) extra.push_back(Combine::common_prefix);
+    std::size_t turn = 0;
+    for (const Reducer& reducer : all_reducers(extra)) {
+      for (std::size_t k = 0; k < shapes_each; ++k, ++turn) {
+        check(reducer, shapes[turn % shapes.size()], Masking(random_() % 3), Values(turn % 2));
+      }
+    }
+  }
+
+  /// What solvers run most, and so what back ends specialise.
+  void check_sums() {
+    check({}, shapes[0], Masking::none, Values::rounding);
+    check({.scalar = Scalar::float32, .average = true}, shapes[0], Masking::shared,
+          Values::special);
+    check({}, shapes[1 + points_ % 2], Masking::per_component, Values::rounding);
+  }
+
+ private:
+  std::shared_ptr<Device> device_;
+  std::size_t points_;
+  Lists<Index> groups_;
+  std::vector<bool> members_;
+  std::unique_ptr<GroupKernel> kernel_;
+  Random random_{1};
+};
+
+TEST(GroupKernel, EveryReducerAndLayoutOnAMesh) {
+  PlannedGroups(labels_of({{2, 2, 2}, 6})).check_all_reducers(shapes.size());
+}
+
+TEST(GroupKernel, EveryReducerOnAScrambledMesh) {
+  PlannedGroups(labels_of({{3, 2, 2}, 7, false, true})).check_all_reducers(1);
+}
+
+TEST(GroupKernel, EveryReducerOnGroupsOfEverySize) {
+  PlannedGroups(random_labels(4500, GroupKernel::max_members)).check_all_reducers(2);
+}
+
+TEST(GroupKernel, MeshesOfEveryOrder) {
+  for (std::size_t order = 1; order <= 12; ++order) {
+    SCOPED_TRACE(order);
+    const std::size_t side = std::max<std::size_t>(2, 20 / (order + 1));
+    PlannedGroups(labels_of({{side + 1, side, side}, order, order % 2 == 0})).check_sums();
+    PlannedGroups(labels_of({{side, side, side + 1}, order, order % 3 == 0, true})).check_sums();
+  }
+}
+
+TEST(GroupKernel, ElementsThatAreTheirOwnNeighbours) {
+  PlannedGroups(labels_of({{1, 1, 1}, 7})).check_sums();
+  PlannedGroups(labels_of({{1, 5, 1}, 5})).check_sums();
+  PlannedGroups(labels_of({{1, 1, 2}, 33})).check_sums();
+}
+
+TEST(GroupKernel, MeshWithHoles) {
+  Labels labels = labels_of({{4, 3, 3}, 7});
+  Random random(2);
+  for (std::size_t point = 0; point < labels.size(); ++point) {
+    if (random() % 50 == 0) labels[point] = labels.size() + point;
+  }
+  PlannedGroups(labels).check_sums();
+}
+
+TEST(GroupKernel, LongRunsOfPairs) {
+  constexpr std::size_t points = 80000;
+  Labels shifted(points);
+  Labels reflected(points);
+  Labels adjacent(points);
+  for (std::size_t point = 0; point < points; ++point) {
+    shifted[point] = point % (points / 2);
+    reflected[point] = std::min(point, points - 1 - point);
+    adjacent[point] = point / 2;
+  }
+  for (const Labels& labels : {shifted, reflected, adjacent}) PlannedGroups(labels).check_sums();
+}
+
+TEST(GroupKernel, LargeInputsOnSeveralThreads) {
+  PlannedGroups(labels_of({{9, 8, 6}, 7}), 3).check_sums();
+  PlannedGroups(labels_of({{7, 7, 7}, 8, false, true}), 2).check_sums();
+  PlannedGroups(random_labels(150000, 5), 4).check_sums();
+}
+
+TEST(GroupKernel, MasksApplyWithoutGroups) {
+  PlannedGroups(random_labels(3000, 1)).check_sums();
+  PlannedGroups(Labels{}).check_sums();
+}
+
+}  // namespace
+}  // namespace seam::test::kernels

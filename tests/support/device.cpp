@@ -1,0 +1,11 @@
+#include "support/device.hpp"
+
+#include "support/world.hpp"
+
+namespace seam::test {
+
+std::shared_ptr<detail::Device> test_device(int threads) {
+  return detail::make_device(backend(), threads);
+}
+
+}  // namespace seam::test
