@@ -1,1 +1,9 @@
-target_sources(seam_core_objects PRIVATE fold.cpp groups.cpp kernels.cpp)
+target_sources(seam_core_objects PRIVATE
+  batches.cpp fold.cpp groups.cpp kernels.cpp sheets.cpp threads.cpp tiles.cpp)
+
+if(SEAM_OPENMP)
+  separate_arguments(openmp_flags NATIVE_COMMAND "${OpenMP_CXX_FLAGS}")
+  set_source_files_properties(threads.cpp TARGET_DIRECTORY seam_core_objects
+                              PROPERTIES COMPILE_OPTIONS "${openmp_flags}")
+  target_link_libraries(seam_core_objects PRIVATE ${OpenMP_CXX_LIBRARIES})
+endif()

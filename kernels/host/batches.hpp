@@ -1,0 +1,34 @@
+// The host's plan for fold rows: rows that look alike are run together, by one tight loop.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "backend/kernels.hpp"
+
+namespace seam::detail::host {
+
+/// Rows with the same divisor, and the same segment in each column. A row's columns are its
+/// sources and then its targets.
+struct Batch {
+  static constexpr std::size_t max_columns = 32;
+
+  std::size_t first_segment = 0;
+  std::size_t first_index = 0;
+  std::uint64_t divisor = 0;
+  std::uint32_t rows = 0;
+  std::uint16_t sources = 0;
+  std::uint16_t targets = 0;
+};
+
+struct Batches {
+  std::vector<Batch> batches;
+  std::vector<std::uint32_t> segments;  ///< One for each column of each batch.
+  std::vector<Index> indices;           ///< Row after row.
+  FoldRows others;                      ///< Rows with no source, or with too many columns.
+};
+
+Batches plan_batches(const FoldRows& rows);
+
+}  // namespace seam::detail::host

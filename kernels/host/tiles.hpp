@@ -1,0 +1,42 @@
+// The host's plan for groups: what to reduce as one pass reaches each stretch of the field.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "base/lists.hpp"
+#include "kernels/host/sheets.hpp"
+
+namespace seam::detail::host {
+
+/// Groups of one size, whose members lie end to end.
+struct Bucket {
+  std::uint16_t size = 0;
+  std::uint16_t groups = 0;
+};
+
+/// Each list has an entry for each tile. A group belongs to the tile of its last point, so the
+/// pass meets memory in address order and otherwise only looks back, at what is likely cached.
+struct Tiles {
+  static constexpr std::size_t points = 1024;
+  /// How far the pass looks ahead to prefetch. The items of these lists are padded by as much.
+  static constexpr std::size_t sheets_ahead = 4;
+  static constexpr std::size_t members_ahead = 96;
+
+  Lists<Sheet> sheets;
+  Lists<Bucket> buckets;  ///< The groups that are in no sheet.
+  Lists<Index> members;   ///< Of the buckets.
+  std::vector<Index> group_counts;
+
+  [[nodiscard]] std::size_t size() const { return sheets.size(); }
+};
+
+Tiles plan_tiles(const Lists<Index>& groups, std::size_t points);
+
+/// For each tile, the `masked` points that are final once it is done.
+Lists<Index> masked_by_tile(const Tiles& tiles, std::span<const Index> masked,
+                            const std::vector<bool>& members);
+
+}  // namespace seam::detail::host
