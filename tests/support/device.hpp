@@ -1,4 +1,4 @@
-// The device under test. Another back end runs the kernel tests by linking its own definition.
+// The device under test.
 #pragma once
 
 #include <memory>
