@@ -15,7 +15,8 @@ function(seam_set_rpath target folder)
   endif()
 endfunction()
 
-# Installs a library, which users then link as Seam::`name`.
+# Installs a library, which users then link as Seam::`name`. A third argument names its own
+# version script.
 function(seam_install_library target name)
   if(NOT TARGET Seam::${name})
     add_library(Seam::${name} ALIAS ${target})
@@ -27,6 +28,9 @@ function(seam_install_library target name)
   get_target_property(type ${target} TYPE)
   if(type STREQUAL "SHARED_LIBRARY" AND NOT APPLE)
     set(map "${PROJECT_SOURCE_DIR}/cmake/exports.map")
+    if(ARGN)
+      set(map "${CMAKE_CURRENT_SOURCE_DIR}/${ARGN}")
+    endif()
     target_link_options(${target} PRIVATE "LINKER:--version-script=${map},--exclude-libs,ALL")
     set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS "${map}")
   endif()

@@ -1,4 +1,5 @@
 add_subdirectory(c)
+add_subdirectory(gslib)
 if(SEAM_FORTRAN)
   add_subdirectory(fortran)
 endif()
