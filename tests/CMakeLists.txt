@@ -1,4 +1,5 @@
 add_subdirectory(support)
+add_subdirectory(bindings)
 add_subdirectory(gauge)
 add_subdirectory(route)
 add_subdirectory(layers)
