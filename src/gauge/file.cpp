@@ -123,11 +123,6 @@ Box File::read() const {
   return box;
 }
 
-Checksum File::combine(const Checksum& a, const Checksum& b) const {
-  if (header_.format == Format::nersc) return {a[0] + b[0], 0};
-  return {a[0] ^ b[0], a[1] ^ b[1]};
-}
-
 void File::verify(const Checksum& computed) const {
   if (header_.checksum && computed != *header_.checksum) {
     source_.fail("damaged: the data's checksum is ", to_string(computed), ", but the file records ",

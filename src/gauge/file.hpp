@@ -74,8 +74,8 @@ class File {
   /// The whole lattice, with its checksum verified.
   [[nodiscard]] Box read() const;
 
-  /// The checksum of two boxes that do not overlap.
-  [[nodiscard]] Checksum combine(const Checksum& a, const Checksum& b) const;
+  /// Whether the checksums of boxes combine by addition modulo 2^32, not by exclusive or.
+  [[nodiscard]] bool checksums_add() const noexcept { return header_.format == Format::nersc; }
 
   /// Fails if the file records another checksum.
   void verify(const Checksum& computed) const;

@@ -84,7 +84,9 @@ void expect_links(const std::string& bytes, const Links& links, Format format,
     upper[mu] -= 1;
     const gauge::Box box = file.read(origin, upper);
     EXPECT_LE(box_error(box.values, links.values, n, origin, upper), tolerance);
-    EXPECT_EQ(file.combine(file.read({}, lower).checksum, box.checksum), file.header().checksum);
+    const Checksum a = file.read({}, lower).checksum, b = box.checksum;
+    EXPECT_EQ(file.header().checksum,
+              (Checksum{file.checksums_add() ? a[0] + b[0] : a[0] ^ b[0], a[1] ^ b[1]}));
   }
 }
 
