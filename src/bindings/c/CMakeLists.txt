@@ -2,5 +2,7 @@ seam_component(seam_c
   convert.cpp
   exchange.cpp
   gather_scatter.cpp
+  halo.cpp
+  lattice.cpp
   library.cpp)
-target_link_libraries(seam_c PUBLIC seam_core)
+target_link_libraries(seam_c PUBLIC seam_core seam_lattice)

@@ -9,6 +9,9 @@ seam_fortran_sources(seam_fortran
   library.f90
   gather_scatter.f90.in
   exchange.f90.in
+  lattice_interface.f90
+  lattice.f90.in
+  halo.f90.in
   seam.f90)
 seam_compile_settings(seam_fortran)
 seam_fortran_settings(seam_fortran)

@@ -1,6 +1,7 @@
 /* The calls that take a communicator. Fortran cannot name C's MPI_Comm, whose type varies. */
 #include "communicators.h"
 
+#include <seam/lattice.h>
 #include <seam/seam.h>
 
 seam_status seam_fortran_gs_create(int comm, const int64_t* ids, size_t count, const char* options,
@@ -17,4 +18,9 @@ seam_status seam_fortran_exchange_create(int comm, const seam_index_list* sends,
                                          const char* options, seam_exchange** exchange) {
   return seam_exchange_create(comm_from_fortran(comm), sends, send_count, receives, receive_count,
                               options, exchange);
+}
+
+seam_status seam_fortran_lattice_create(int comm, const seam_geometry* geometry,
+                                        const char* options, seam_lattice** lattice) {
+  return seam_lattice_create(comm_from_fortran(comm), geometry, options, lattice);
 }

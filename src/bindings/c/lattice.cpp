@@ -1,0 +1,178 @@
+#include "bindings/c/lattice.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "bindings/c/boundary.hpp"
+#include "bindings/c/convert.hpp"
+
+using namespace seam::c;
+
+namespace seam::c {
+namespace {
+
+static_assert(SEAM_BOTH_PARITIES == static_cast<int>(lattice::Parity::both));
+static_assert(SEAM_DEGRAND_ROSSI == static_cast<int>(lattice::Basis::degrand_rossi));
+static_assert(SEAM_MAPPED_MEMORY == static_cast<int>(lattice::Placement::mapped));
+static_assert(SEAM_ALL_DIMENSIONS == lattice::all_dimensions);
+
+/// In the order of lattice::Precision. C reuses the names of its types, so the numbers differ.
+constexpr std::array<seam_precision, 4> c_precisions{SEAM_FLOAT64, SEAM_FLOAT32, SEAM_FIXED16,
+                                                     SEAM_FIXED8};
+
+lattice::Basis to_basis(seam_basis basis) {
+  return to_enum(basis, lattice::Basis::degrand_rossi, "seam_basis");
+}
+
+lattice::Parity to_parity(seam_parity parity) {
+  return to_enum(parity, lattice::Parity::both, "seam_parity");
+}
+
+lattice::SpinorFormat to_format(const seam_spinor_format* format) {
+  if (format == nullptr) return {};
+  return {.spins = format->spins,
+          .colours = format->colours,
+          .precision = to_precision(format->precision),
+          .parity = to_parity(format->parity),
+          .slices = format->slices,
+          .five_d_parity = format->five_d_parity != 0,
+          .basis = to_basis(format->basis),
+          .pad = format->pad};
+}
+
+lattice::HostOrder to_order(const seam_host_order* order) {
+  if (order == nullptr) return {};
+  return {to_basis(order->basis), order->colour_major != 0, order->odd_first != 0};
+}
+
+/// Gives the field that `make` returns a handle, or leaves NULL.
+template <class Make>
+seam_status give_spinor(seam_spinor** spinor, const Make& make) {
+  return status_of([&] {
+    required(spinor, "spinor") = nullptr;
+    *spinor = new seam_spinor{make()};
+  });
+}
+
+}  // namespace
+
+lattice::Precision to_precision(seam_precision precision) {
+  const auto* const found = std::ranges::find(c_precisions, precision);
+  if (found == c_precisions.end()) {
+    fail(ErrorCode::invalid_argument, precision, " is not a seam_precision");
+  }
+  return static_cast<lattice::Precision>(found - c_precisions.begin());
+}
+
+seam_spinor_view to_c(const lattice::SpinorView& view) {
+  return {.data = {view.data[0], view.data[1]},
+          .slice_bytes = view.slice_bytes,
+          .stride = view.stride,
+          .reals = view.reals,
+          .chunk = lattice::chunk_reals(view.precision, view.reals),
+          .precision = c_precisions[static_cast<std::size_t>(view.precision)],
+          .five_d_parity = view.five_d_parity};
+}
+
+}  // namespace seam::c
+
+seam_status seam_lattice_create(MPI_Comm comm, const seam_geometry* geometry, const char* options,
+                                seam_lattice** lattice) {
+  if (lattice != nullptr) *lattice = nullptr;
+  return status_of([&] {
+    const seam::Options parsed = read_together(comm, options, [&] {
+      required(geometry, "geometry");
+      required(lattice, "lattice");
+    });
+    seam::lattice::Geometry shape{.extents = std::to_array(geometry->extents),
+                                  .grid = std::to_array(geometry->grid),
+                                  .forced = geometry->forced};
+    if (geometry->has_position != 0) shape.position = std::to_array(geometry->position);
+    *lattice = new seam_lattice{{comm, shape, parsed}};
+  });
+}
+
+seam_status seam_lattice_free(seam_lattice** lattice) { return free_handle(lattice); }
+
+seam_status seam_lattice_box(const seam_lattice* lattice, seam_box* box) {
+  return status_of([&] {
+    const seam::lattice::Lattice& handle = live(lattice).handle;
+    required(box, "box").partitioned = handle.box().partitioned;
+    std::ranges::copy(handle.box().extent, box->extents);
+    std::ranges::copy(handle.origin(), box->origin);
+    std::ranges::copy(handle.geometry().grid, box->grid);
+    std::ranges::copy(*handle.geometry().position, box->position);
+  });
+}
+
+seam_status seam_lattice_describe(const seam_lattice* lattice, seam_description* description) {
+  return status_of(
+      [&] { required(description, "description") = to_c(live(lattice).handle.describe()); });
+}
+
+seam_status seam_lattice_counters(const seam_lattice* lattice, seam_counters* counters) {
+  return status_of([&] { required(counters, "counters") = to_c(live(lattice).handle.counters()); });
+}
+
+seam_spinor_format seam_default_spinor_format() {
+  return {4, 3, SEAM_FLOAT64, SEAM_BOTH_PARITIES, 1, 0, SEAM_UKQCD, 0};
+}
+
+seam_status seam_spinor_create(const seam_lattice* lattice, const seam_spinor_format* format,
+                               seam_placement placement, seam_spinor** spinor) {
+  return give_spinor(spinor, [&] {
+    return seam::lattice::Spinor(
+        live(lattice).handle, to_format(format),
+        to_enum(placement, seam::lattice::Placement::mapped, "seam_placement"));
+  });
+}
+
+seam_status seam_spinor_wrap(const seam_lattice* lattice, const seam_spinor_format* format,
+                             void* data, size_t bytes, seam_spinor** spinor) {
+  return give_spinor(spinor, [&] {
+    return seam::lattice::Spinor(live(lattice).handle, to_format(format), data, bytes);
+  });
+}
+
+seam_status seam_spinor_bytes(const seam_lattice* lattice, const seam_spinor_format* format,
+                              size_t* bytes) {
+  return status_of([&] {
+    required(bytes, "bytes") =
+        seam::lattice::Spinor::bytes(live(lattice).handle, to_format(format));
+  });
+}
+
+seam_status seam_spinor_parity(const seam_spinor* whole, seam_parity parity, seam_spinor** part) {
+  return give_spinor(part, [&] {
+    const seam::lattice::Spinor& field = live(whole).handle;
+    if (to_parity(parity) == seam::lattice::Parity::both) {
+      fail(seam::ErrorCode::invalid_argument, "`parity` must be SEAM_EVEN or SEAM_ODD");
+    }
+    return parity == SEAM_EVEN ? field.even() : field.odd();
+  });
+}
+
+seam_status seam_spinor_component(const seam_spinor* whole, int first, int count,
+                                  seam_spinor** part) {
+  return give_spinor(part, [&] { return live(whole).handle.component(first, count); });
+}
+
+seam_status seam_spinor_free(seam_spinor** spinor) { return free_handle(spinor); }
+
+seam_status seam_spinor_get_view(const seam_spinor* spinor, seam_spinor_view* view) {
+  return status_of([&] { required(view, "view") = to_c(live(spinor).handle.view()); });
+}
+
+seam_status seam_spinor_assign(seam_spinor* to, const seam_spinor* from, void* stream) {
+  return status_of([&] { live(to).handle.assign(live(from).handle, stream); });
+}
+
+seam_status seam_spinor_load(seam_spinor* spinor, seam_field from, const seam_host_order* order,
+                             void* stream) {
+  return status_of([&] { live(spinor).handle.load(to_field(from), to_order(order), stream); });
+}
+
+seam_status seam_spinor_store(const seam_spinor* spinor, seam_field to,
+                              const seam_host_order* order, void* stream) {
+  return status_of([&] { live(spinor).handle.store(to_field(to), to_order(order), stream); });
+}
