@@ -9,6 +9,7 @@ namespace seam::tool {
 
 std::unique_ptr<Command> make_run_command();
 std::unique_ptr<Command> make_plan_command();
+std::unique_ptr<Command> make_lattice_command();
 std::unique_ptr<Command> make_info_command();
 
 }  // namespace seam::tool

@@ -1,0 +1,12 @@
+# The tests check this solver against Chroma. It leaves the choice of libseam to the program.
+add_library(example_lattice_solver OBJECT solver.cpp)
+seam_compile_settings(example_lattice_solver)
+target_include_directories(example_lattice_solver PUBLIC .)
+target_compile_definitions(example_lattice_solver PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+target_link_libraries(example_lattice_solver PUBLIC seam_gauge MPI::MPI_C)
+
+add_executable(example_pion pion.cpp)
+seam_compile_settings(example_pion)
+set_target_properties(example_pion PROPERTIES
+  OUTPUT_NAME pion RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+target_link_libraries(example_pion PRIVATE example_lattice_solver Seam::seam)
