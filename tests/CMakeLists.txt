@@ -1,7 +1,6 @@
 add_subdirectory(support)
 add_subdirectory(bindings)
 add_subdirectory(gauge)
-add_subdirectory(bindings/lattice)
 add_subdirectory(route)
 add_subdirectory(layers)
 

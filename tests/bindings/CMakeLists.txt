@@ -20,6 +20,8 @@ endfunction()
 seam_symbols_test(seam seam_)
 seam_symbols_test(seam_gslib f?gslib_)
 
+add_subdirectory(lattice)
+
 if(SEAM_FORTRAN)
   add_subdirectory(fortran)
 endif()
