@@ -135,11 +135,7 @@ Engine* Faces::find_engine(std::string_view name) const {
 }
 
 Engine& Faces::prepare(Engine* engine, std::string_view name, int slots, Trial trial) const {
-  if (state_.device().is_capturing(stream())) {
-    fail(ErrorCode::invalid_state,
-         "this halo must be tuned and allocated before a graph captures it: run the call once "
-         "first");
-  }
+  refuse_while_capturing(state_.device(), stream(), "a halo's first use; run the call once before");
   require_agreement(name);
   if (engine == nullptr) {
     auto made = std::make_unique<Engine>(state_.context, std::vector{pattern()});
@@ -149,11 +145,11 @@ Engine& Faces::prepare(Engine* engine, std::string_view name, int slots, Trial t
   // The tuner reads the field on a stream of its own.
   state_.device().synchronize(stream());
   trial.label = label(name);
-  engine->prepare(face_word_bytes, slots, state_.free_slot(), trial);
+  engine->prepare(face_word_bytes, slots, state_.slots.lowest_free(), trial);
   return *engine;
 }
 
-void Faces::pack(const Ghosts& targets, Stream stream) const {
+void Faces::launch_pack(const Ghosts& targets, Stream stream) const {
   PackArguments arguments{field_, targets, copies_};
   for (int mu = 0; mu < 4; ++mu) {
     const int sites = holds(dimensions_, mu) ? halo_.depth * face_sites(targets.box, mu) : 0;
@@ -168,10 +164,9 @@ void Faces::pack(const Ghosts& targets, Stream stream) const {
   }
 }
 
-void Faces::send(Transfer& transfer, Stream stream) const {
+void Faces::pack(Transfer& transfer, Stream stream) const {
   transfer.open(face_word_bytes, stream);
-  if (!state_.context.omissions.packing) pack(zones(transfer.send_places()), stream);
-  transfer.send(stream);
+  if (!state_.context.omissions.packing) launch_pack(zones(transfer.send_places()), stream);
 }
 
 }  // namespace seam::detail::qcd

@@ -42,8 +42,8 @@ class Faces {
     return prepare(engine, name, slots, make_trial());
   }
 
-  /// Collective. Opens the transfer, packs into it and sends it.
-  void send(Transfer& transfer, Stream stream) const;
+  /// Collective. Opens the transfer and packs into it.
+  void pack(Transfer& transfer, Stream stream) const;
 
  private:
   void check_arguments() const;
@@ -53,7 +53,7 @@ class Faces {
   [[nodiscard]] Pattern pattern() const;
   [[nodiscard]] Engine* find_engine(std::string_view name) const;
   Engine& prepare(Engine* engine, std::string_view name, int slots, Trial trial) const;
-  void pack(const Ghosts& targets, Stream stream) const;
+  void launch_pack(const Ghosts& targets, Stream stream) const;
 
   LatticeState& state_;
   SpinorFormat format_;

@@ -84,17 +84,6 @@ LatticeState::LatticeState(MPI_Comm comm, const Geometry& given, const Options& 
   }
 }
 
-int LatticeState::free_slot() {
-  const auto found =
-      std::find_if(slots.begin(), slots.end(), [](const HaloSlot& slot) { return !slot.busy; });
-  const auto slot = static_cast<int>(found - slots.begin());
-  if (slot == limits::operations_in_flight) {
-    fail(ErrorCode::limit_exceeded, "a lattice can have at most ", slot, " halos in flight");
-  }
-  if (found == slots.end()) slots.emplace_back();
-  return slot;
-}
-
 }  // namespace seam::detail::qcd
 
 namespace seam::lattice {

@@ -1,5 +1,4 @@
 // The halo exchange in separate steps.
-#include <algorithm>
 #include <utility>
 
 #include "lattice/faces.hpp"
@@ -10,11 +9,10 @@ namespace seam::detail::qcd {
 namespace {
 
 Engine& exchange_engine(const Faces& faces, int slots) {
-  return faces.prepared_engine("halo", slots, [&] {
-    return Trial{[] {},
-                 [&faces](Rounds& rounds, int /*variant*/, Stream stream) {
-                   faces.send(*rounds[0], stream);
-                   rounds[0]->await_all(stream);
+  return faces.prepared_engine("seam.halo", slots, [&] {
+    return Trial{{}, [&faces](Rounds& rounds, int /*variant*/, Stream stream) {
+                   faces.pack(*rounds[0], stream);
+                   rounds[0]->send_and_await_all(stream);
                    rounds[0]->close(stream);
                  }};
   });
@@ -32,10 +30,6 @@ LatticeState& in_flight(const std::shared_ptr<LatticeState>& state) {
   return *state;
 }
 
-HaloSlot& slot_of(LatticeState& state, int slot) {
-  return state.slots[static_cast<std::size_t>(slot)];
-}
-
 unsigned zone_bit(int mu, Side side) {
   if (mu < 0 || mu > 3 || (side != lattice::backward && side != lattice::forward)) {
     fail(ErrorCode::invalid_argument, "there is no ghost zone for dimension ", mu, " and side ",
@@ -48,20 +42,21 @@ unsigned zone_bit(int mu, Side side) {
 
 lattice::PendingHalo start_exchange(const Lattice& lattice, const Faces& faces) {
   LatticeState& state = faces.state();
-  const int slot = state.free_slot();
+  const int slot = state.slots.lowest_free();
   HaloSlot started{true, nullptr, faces.zones(), faces.copies(), faces.stream()};
   if (faces.dimensions() != 0) {
     Transfer& transfer = *exchange_engine(faces, slot + 1).rounds(face_word_bytes, slot)[0];
     transfer.require_capturable(faces.stream());
     state.context.communicating([&] {
-      faces.send(transfer, faces.stream());
+      faces.pack(transfer, faces.stream());
+      transfer.send(faces.stream());
       transfer.flush();
     });
     started.transfer = &transfer;
     started.ghosts = faces.zones(transfer.receive_places());
   }
   ++state.context.counters.calls;
-  slot_of(state, slot) = started;
+  state.slots[slot] = started;
   return Access::pending(lattice, slot);
 }
 
@@ -75,16 +70,9 @@ using namespace detail::qcd;
 void prepare(const Spinor& field, const Halo& halo, int in_flight) {
   LatticeState& state = state_of(field);
   public_call(state, "seam::lattice::prepare", [&] {
-    state.validate([&] {
-      if (in_flight < 1 || in_flight > limits::operations_in_flight) {
-        fail(in_flight < 1 ? ErrorCode::invalid_argument : ErrorCode::limit_exceeded,
-             "in_flight is ", in_flight, ", but must be from 1 to ", limits::operations_in_flight);
-      }
-    });
+    state.validate([&] { check_in_flight(in_flight); });
     const Faces faces = checked_faces(field, halo);
-    state.slots.resize(std::max(state.slots.size(), static_cast<std::size_t>(in_flight)));
-    if (faces.dimensions() == 0) return;
-    static_cast<void>(exchange_engine(faces, in_flight).rounds(face_word_bytes, 0));
+    if (faces.dimensions() != 0) exchange_engine(faces, in_flight);
   });
 }
 
@@ -119,7 +107,7 @@ PendingHalo::~PendingHalo() {
 
 bool PendingHalo::test(int mu, Side side) {
   LatticeState& state = in_flight(state_);
-  const HaloSlot& slot = slot_of(state, slot_);
+  const HaloSlot& slot = state.slots[slot_];
   if ((slot.awaited & zone_bit(mu, side)) != 0 || !holds(slot.ghosts.dimensions, mu)) return true;
   return public_call(state, "seam::lattice::test", [&] {
     return state.context.communicating(
@@ -129,7 +117,7 @@ bool PendingHalo::test(int mu, Side side) {
 
 void PendingHalo::wait(int mu, Side side) {
   LatticeState& state = in_flight(state_);
-  HaloSlot& slot = slot_of(state, slot_);
+  HaloSlot& slot = state.slots[slot_];
   if ((slot.awaited & zone_bit(mu, side)) != 0 || !holds(slot.ghosts.dimensions, mu)) return;
   public_call(state, "seam::lattice::wait", [&] {
     state.context.communicating(
@@ -140,18 +128,18 @@ void PendingHalo::wait(int mu, Side side) {
 
 void PendingHalo::wait() {
   LatticeState& state = in_flight(state_);
-  HaloSlot& slot = slot_of(state, slot_);
+  HaloSlot& slot = state.slots[slot_];
   if (slot.transfer == nullptr) return;
   public_call(state, "seam::lattice::wait",
               [&] { state.context.communicating([&] { slot.transfer->await_all(slot.stream); }); });
   slot.awaited = ~0U;
 }
 
-Ghosts PendingHalo::ghosts() const { return slot_of(in_flight(state_), slot_).ghosts; }
+Ghosts PendingHalo::ghosts() const { return in_flight(state_).slots[slot_].ghosts; }
 
 void PendingHalo::store(int mu, Side side, const Field& to) const {
   LatticeState& state = in_flight(state_);
-  const HaloSlot& slot = slot_of(state, slot_);
+  const HaloSlot& slot = state.slots[slot_];
   const bool awaited = (slot.awaited & zone_bit(mu, side)) != 0;
   if (!holds(slot.ghosts.dimensions, mu)) {
     fail(ErrorCode::invalid_argument, "this halo has no ghost zones in ", dimension_names[mu]);
@@ -169,7 +157,7 @@ void PendingHalo::store(int mu, Side side, const Field& to) const {
 void PendingHalo::release() {
   const std::shared_ptr<LatticeState> state = std::move(state_);
   if (!state) return;
-  const HaloSlot slot = std::exchange(slot_of(*state, slot_), {});
+  const HaloSlot slot = std::exchange(state->slots[slot_], {});
   if (slot.transfer == nullptr) return;
   state->context.require_usable();
   public_call(*state, "seam::lattice::release",

@@ -120,7 +120,6 @@ class HopWork : public OverlappedWork {
   }
 
   void interior(Schedule schedule, Stream stream) const override {
-    if (schedule == Schedule::single_pass) return;
     const Ghosts shapes = faces_.zones();
     const Dimensions avoided = schedule == Schedule::fused ? shapes.dimensions : 0;
     launch({xpay_, shapes, Region::inside(shapes.box, shapes.depth, avoided)}, stream);

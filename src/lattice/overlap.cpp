@@ -1,6 +1,7 @@
 #include "lattice/overlap.hpp"
 
 #include <algorithm>
+#include <exception>
 
 #include "lattice/layout.hpp"
 
@@ -25,8 +26,13 @@ std::span<const Schedule> allowed_schedules(const LatticeState& state, const Ove
 void run_schedule(const Faces& faces, const OverlappedWork& work, Schedule schedule,
                   Transfer& transfer, Stream stream) {
   const bool computes = !faces.state().context.omissions.local_work;
-  faces.send(transfer, stream);
-  if (computes) work.interior(schedule, stream);
+  faces.pack(transfer, stream);
+  if (schedule == Schedule::single_pass) {
+    transfer.send_and_await_all(stream);
+  } else {
+    transfer.send(stream);
+    if (computes) work.interior(schedule, stream);
+  }
 
   const Ghosts ghosts = faces.zones(transfer.receive_places());
   if (schedule == Schedule::per_dimension) {
@@ -94,6 +100,8 @@ Engine& tuned_engine(const Faces& faces, const OverlappedWork& work,
   }
 }
 
+// If one of the caller's functions throws, the exchange still runs to its end, since the other
+// ranks are waiting for it.
 class StencilWork : public OverlappedWork {
  public:
   explicit StencilWork(const lattice::Stencil& stencil) : stencil_(stencil) {
@@ -102,17 +110,31 @@ class StencilWork : public OverlappedWork {
   }
 
   void interior(Schedule /*schedule*/, Stream stream) const override {
-    stencil_.interior(stream);
-    if (stencil_.extra) stencil_.extra(stream);
+    call(stencil_.interior, stream);
+    call(stencil_.extra, stream);
   }
 
   void boundary(Schedule /*schedule*/, const Ghosts& ghosts, Dimensions dimensions,
                 Stream stream) const override {
-    stencil_.boundary(ghosts, dimensions, stream);
+    call(stencil_.boundary, ghosts, dimensions, stream);
+  }
+
+  void rethrow() const {
+    if (thrown_) std::rethrow_exception(thrown_);
   }
 
  private:
+  template <class Function, class... Arguments>
+  void call(const Function& function, const Arguments&... arguments) const {
+    try {
+      if (function && !thrown_) function(arguments...);
+    } catch (...) {
+      thrown_ = std::current_exception();
+    }
+  }
+
   const lattice::Stencil& stencil_;
+  mutable std::exception_ptr thrown_;
 };
 
 void check_stencil(const lattice::Stencil& stencil, const LatticeState& state) {
@@ -123,6 +145,10 @@ void check_stencil(const lattice::Stencil& stencil, const LatticeState& state) {
   if (stencil.name.empty() || !std::all_of(stencil.name.begin(), stencil.name.end(), is_visible)) {
     fail(ErrorCode::invalid_argument, "a stencil's name must be one word, not '", stencil.name,
          "'");
+  }
+  if (stencil.name.starts_with("seam.")) {
+    fail(ErrorCode::invalid_argument,
+         "stencil names that begin with 'seam.' are the library's own");
   }
   for (const Spinor& output : stencil.outputs) {
     if (&state_of(output) != &state) {
@@ -141,7 +167,7 @@ void run_overlapped(const Faces& faces, const OverlappedWork& work) {
     // This is the one schedule whose interior covers every site.
     if (!state.context.omissions.local_work) work.interior(Schedule::per_dimension, faces.stream());
   } else {
-    const int slot = state.free_slot();
+    const int slot = state.slots.lowest_free();
     Engine& engine = tuned_engine(faces, work, schedules, slot + 1);
     if (schedules.size() > 1) {
       schedule = schedules[static_cast<std::size_t>(engine.variant(face_word_bytes))];
@@ -169,7 +195,9 @@ void apply(const Stencil& stencil, const Spinor& in, const Halo& halo) {
       check_stencil(stencil, state);
       faces.emplace(in, halo);
     });
-    run_overlapped(*faces, StencilWork(stencil));
+    const StencilWork work(stencil);
+    run_overlapped(*faces, work);
+    work.rethrow();
   });
 }
 

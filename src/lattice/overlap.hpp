@@ -13,7 +13,7 @@ class OverlappedWork {
  public:
   virtual ~OverlappedWork() = default;
 
-  /// Runs while the faces travel.
+  /// Runs while the faces travel, except under `single_pass`.
   virtual void interior(Schedule schedule, Stream stream) const = 0;
   /// Runs once the zones of `dimensions` are in.
   virtual void boundary(Schedule schedule, const Ghosts& ghosts, Dimensions dimensions,

@@ -13,6 +13,7 @@
 
 #include "backend/resources.hpp"
 #include "base/fail.hpp"
+#include "exchange/calls.hpp"
 #include "exchange/context.hpp"
 #include "exchange/engine.hpp"
 #include "kernels/lattice/launch.hpp"
@@ -82,15 +83,12 @@ class LatticeState {
     step();
   }
 
-  /// The lowest slot that no exchange holds.
-  [[nodiscard]] int free_slot();
-
   Context context;
   Geometry geometry;
   Placed place;
   int neighbour[2 * 4] = {};  ///< Ranks, at 2 mu + side.
   std::vector<FaceEngine> engines;
-  std::vector<HaloSlot> slots;
+  Slots<HaloSlot> slots;
   Boundary latest_boundary;
   /// For tests and benchmarks: overrides `boundary` and the tuner's choice of schedule.
   std::optional<Schedule> forced_schedule;

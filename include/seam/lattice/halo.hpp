@@ -97,6 +97,8 @@ struct Stencil {
 };
 
 /// Collective. Exchanges the halo of `in` while the interior runs, and then runs the boundary.
+/// What the stencil throws is passed on once the exchange is over, so no other rank is left
+/// waiting.
 SEAM_API void apply(const Stencil& stencil, const Spinor& in, const Halo& halo = {});
 
 }  // namespace seam::lattice
