@@ -2,6 +2,7 @@ add_subdirectory(support)
 add_subdirectory(bindings)
 add_subdirectory(gauge)
 add_subdirectory(route)
+add_subdirectory(lattice)
 add_subdirectory(layers)
 
 if(SEAM_KOKKOS)
