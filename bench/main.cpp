@@ -10,6 +10,8 @@ int main(int argc, char** argv) {
   const std::initializer_list<seam::tool::Subcommand> subcommands{
       {"local", "One rank's sum beside the floor and the peers' GPU schemes (the default)",
        make_local_command},
+      {"lattice", "The Wilson hopping term beside a copy, under each halo policy",
+       make_lattice_command},
   };
 
   std::vector<char*> words(argv, argv + argc);
