@@ -81,6 +81,7 @@ void report_stages(const RoundPlans& rounds, std::span<const detail::Node> nodes
   }
 
   total.write(object);
+  object["stages"] = Json::array();
   text += table_row(
       {"round", "level", "senders", "messages", "off node", "words", "max sends", "max words"});
   for (const auto& [place, load] : stages) {
@@ -94,6 +95,7 @@ void report_stages(const RoundPlans& rounds, std::span<const detail::Node> nodes
 }
 
 void report_rank(const RoundPlans& rounds, int rank, Json& object, std::string& text) {
+  object["rank_stages"] = Json::array();
   text += concat("  Rank ", rank, "\n");
   for (std::size_t round = 0; round < rounds.size(); ++round) {
     for (const detail::Stage& stage : rounds[round][static_cast<std::size_t>(rank)].stages) {
@@ -104,6 +106,7 @@ void report_rank(const RoundPlans& rounds, int rank, Json& object, std::string& 
       text += concat("    round ", round + 1, ", level ", stage.level, ", column ", stage.column);
       const auto list = [&](const char* verb, const char* preposition,
                             std::span<const detail::Message> messages) {
+        row[verb] = Json::array();
         for (const detail::Message& message : messages) {
           Json& entry = row[verb].push_back({});
           entry["peer"] = message.peer;

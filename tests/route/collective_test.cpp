@@ -78,6 +78,20 @@ TEST(Router, DeliversEveryRecordInOrder) {
   }
 }
 
+TEST(Router, TimesOutIfARankStaysAway) {
+  if (world_size() == 1) GTEST_SKIP() << "needs a second rank";
+  const Communicator comm(MPI_COMM_WORLD, 0.3);
+  const auto route = [&] {
+    Router router(comm);
+    if (comm.rank() == 1) {
+      router.settle();  // Which the others never reach.
+    } else {
+      std::ignore = router.deliver(std::vector<Hop>(3, {.to = 1}));
+    }
+  };
+  expect_error(route, ErrorCode::timeout, "timed out");
+}
+
 TEST(PlanRoute, MatchesThePlansOfOneProcess) {
   for (unsigned seed = 0; seed < 8; ++seed) {
     const Communicator comm(MPI_COMM_WORLD, seed < 2 ? 300 : 0);  // Waits differ under a timeout.

@@ -27,6 +27,13 @@ class Json {
   template <std::integral Integer>
   Json(Integer value) : value_(static_cast<std::int64_t>(value)) {}
 
+  /// For a list that may stay empty.
+  static Json array() {
+    Json json;
+    json.value_ = Array{};
+    return json;
+  }
+
   Json& operator[](std::string_view key);
   Json& push_back(Json item);
 
