@@ -7,6 +7,7 @@ seam_compile_settings(seam_bench)
 set_target_properties(seam_bench PROPERTIES OUTPUT_NAME seam-bench)
 target_link_libraries(seam_bench PRIVATE seam_lattice seam_tool_support)
 seam_install_program(seam_bench)
+add_subdirectory(peers)
 
 if(SEAM_KOKKOS)
   # A target of its own, because Kokkos may bring its own compiler.

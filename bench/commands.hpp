@@ -9,5 +9,6 @@ namespace seam::bench {
 
 std::unique_ptr<tool::Command> make_local_command();
 std::unique_ptr<tool::Command> make_lattice_command();
+std::unique_ptr<tool::Command> make_peers_command();
 
 }  // namespace seam::bench

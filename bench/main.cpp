@@ -12,6 +12,7 @@ int main(int argc, char** argv) {
        make_local_command},
       {"lattice", "The Wilson hopping term beside a copy, under each halo policy",
        make_lattice_command},
+      {"peers", "The host back end beside gslib and PetscSF", make_peers_command},
   };
 
   std::vector<char*> words(argv, argv + argc);

@@ -1,7 +1,7 @@
 # What `seam` and `seam-bench` share.
 add_library(seam_tool_support STATIC
   support/command_line.cpp support/floor.cpp support/json.cpp support/mesh_input.cpp
-  support/program.cpp support/terminal.cpp support/timing.cpp)
+  support/program.cpp support/terminal.cpp support/timing.cpp verify.cpp)
 seam_compile_settings(seam_tool_support)
 seam_gpu_sources(seam_tool_support support/floor_gpu.cu)
 target_link_libraries(seam_tool_support
@@ -19,7 +19,7 @@ add_executable(seam_tool
   info.cpp
   lattice.cpp
   plan.cpp traffic.cpp
-  run.cpp run_report.cpp verify.cpp)
+  run.cpp run_report.cpp)
 seam_compile_settings(seam_tool)
 set_target_properties(seam_tool PROPERTIES OUTPUT_NAME seam)
 target_link_libraries(seam_tool PRIVATE seam_tool_support seam_gauge seam_lattice)
