@@ -40,7 +40,10 @@ endfunction()
 function(seam_uses_kokkos target)
   target_link_libraries(${target} PRIVATE Kokkos::kokkos)
   # A Kokkos for CUDA redirects the compiler to nvcc, but does not recognise it behind a launcher.
+  # And nvcc has no -Og.
   if(TARGET Kokkos::CUDA)
-    set_property(TARGET ${target} PROPERTY CXX_COMPILER_LAUNCHER "")
+    get_target_property(options ${target} COMPILE_OPTIONS)
+    list(FILTER options EXCLUDE REGEX "-Og")
+    set_target_properties(${target} PROPERTIES CXX_COMPILER_LAUNCHER "" COMPILE_OPTIONS "${options}")
   endif()
 endfunction()

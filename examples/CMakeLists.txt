@@ -1,2 +1,11 @@
-
 add_subdirectory(lattice)
+
+if(SEAM_KOKKOS)
+  add_executable(example_kokkos kokkos.cpp)
+  seam_compile_settings(example_kokkos)
+  seam_uses_kokkos(example_kokkos)
+  target_link_libraries(example_kokkos PRIVATE Seam::kokkos)
+  if(SEAM_BUILD_TESTS)
+    seam_mpi_test(example.kokkos.np3 3 $<TARGET_FILE:example_kokkos>)
+  endif()
+endif()
