@@ -53,6 +53,8 @@ class Communicator {
   [[nodiscard]] int rank() const noexcept { return rank_; }
   [[nodiscard]] int size() const noexcept { return size_; }
   [[nodiscard]] double timeout() const noexcept { return timeout_; }
+  /// All ranks must have a timeout, or none.
+  void set_timeout(double seconds) noexcept { timeout_ = seconds; }
 
   /// A rank is missing, or messages are astray. The communicator is then never freed: that is a
   /// collective call, and would let those messages reach its successor.

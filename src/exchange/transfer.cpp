@@ -119,7 +119,7 @@ void Transfer::send(Stream stream) {
 
 void Transfer::send_and_await_all(Stream stream) {
   const bool flags_alone = stream_ordered_ && !needs_lane_ && !awaited_all_ && sends_messages();
-  if (!flags_alone || context_.settings.timeout > 0) {
+  if (!flags_alone || context_.comm.timeout() > 0) {
     send(stream);
     return await_all(stream);
   }
@@ -155,7 +155,7 @@ bool Transfer::test(std::size_t segment) {
 
 void Transfer::await(std::size_t segment, Stream stream) {
   // Forwarded segments arrive together, and a wait with a timeout blocks the host anyway.
-  if (awaited_all_ || binding_.stages.size() > 1 || context_.settings.timeout > 0) {
+  if (awaited_all_ || binding_.stages.size() > 1 || context_.comm.timeout() > 0) {
     return await_all(stream);
   }
   follow(stream);
@@ -186,7 +186,7 @@ void Transfer::await_all(Stream stream) {
   join_lane();
   // A wait on a stream has no time limit, so the host watches it, before the field is touched.
   const bool stream_waits = !node_->empty() || policy_.send == Path::nccl;
-  if (context_.settings.timeout > 0 && stream_waits && !capturing_) {
+  if (context_.comm.timeout() > 0 && stream_waits && !capturing_) {
     device_.record(joint_, stream);
     await_event(joint_, true);
   }

@@ -148,7 +148,7 @@ bool Transfer::spin(bool block, Done&& done, Blame&& blame) {
   if (!block) return false;
   constexpr unsigned eager_turns = 256;
   const WaitTimer timer(context_.counters.seconds_waiting);
-  const Deadline deadline(context_.settings.timeout);
+  const Deadline deadline(context_.comm.timeout());
   for (unsigned turn = 1; !done(); ++turn) {
     if (turn < eager_turns) continue;
     // The peer may need this rank's MPI to make progress, or this rank's core.

@@ -1,0 +1,227 @@
+#include "support/deferred_device.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <condition_variable>
+#include <cstring>
+#include <deque>
+#include <functional>
+#include <list>
+#include <map>
+#include <mutex>
+#include <random>
+#include <thread>
+
+#include "backend/host_device.hpp"
+
+namespace seam::test {
+namespace {
+
+using namespace detail;
+
+class StreamRunner {
+ public:
+  // Returns false if it must be tried again.
+  using Task = std::function<bool()>;
+  using Queue = std::deque<Task>;
+
+  StreamRunner() : queues_(1), worker_([this] { work(); }) {}
+  StreamRunner(const StreamRunner&) = delete;
+  StreamRunner& operator=(const StreamRunner&) = delete;
+  ~StreamRunner() {
+    change([&] { stopping_ = true; });
+    worker_.join();
+  }
+
+  Stream create() {
+    const std::lock_guard lock(mutex_);
+    return &queues_.emplace_back();
+  }
+
+  void push(Stream stream, Task task) {
+    change([&] { queue(stream).push_back(std::move(task)); });
+  }
+
+  template <class Work>
+  void launch(Stream stream, Work work) {
+    push(stream, [work] { return work(), true; });
+  }
+
+  void drain(Stream stream) {
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [&] { return queue(stream).empty(); });
+  }
+
+  void drain_all() {
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [&] { return busy_queues().empty(); });
+  }
+
+ private:
+  Queue& queue(Stream stream) {
+    return stream == Stream{} ? queues_.front() : *static_cast<Queue*>(stream.native());
+  }
+
+  template <class Change>
+  void change(Change&& apply) {
+    const std::lock_guard lock(mutex_);
+    apply();
+    changed_.notify_all();
+  }
+
+  std::vector<Queue*> busy_queues() {
+    std::vector<Queue*> busy;
+    for (Queue& candidate : queues_) {
+      if (!candidate.empty()) busy.push_back(&candidate);
+    }
+    return busy;
+  }
+
+  void work() {
+    std::minstd_rand random(1);
+    std::unique_lock lock(mutex_);
+    while (changed_.wait(lock, [&] { return stopping_ || !busy_queues().empty(); }), !stopping_) {
+      std::vector<Queue*> busy = busy_queues();
+      std::shuffle(busy.begin(), busy.end(), random);
+      const auto ran =
+          std::find_if(busy.begin(), busy.end(), [](Queue* q) { return q->front()(); });
+      if (ran != busy.end()) (*ran)->pop_front();
+      changed_.notify_all();
+      if (ran != busy.end() && random() % 4 != 0) continue;
+      lock.unlock();
+      std::this_thread::yield();
+      lock.lock();
+    }
+  }
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::list<Queue> queues_;
+  bool stopping_ = false;
+  std::thread worker_;
+};
+
+template <class Kernel, class Argument>
+class Queued : public Kernel {
+ public:
+  Queued(std::unique_ptr<Kernel> kernel, StreamRunner& runner)
+      : kernel_(std::move(kernel)), runner_(runner) {}
+  Queued(const Queued&) = delete;
+  Queued& operator=(const Queued&) = delete;
+  ~Queued() override { runner_.drain_all(); }
+
+  void run(Argument argument, Stream stream) const override {
+    runner_.launch(stream, [this, argument] { kernel_->run(argument, {}); });
+  }
+
+ protected:
+  std::unique_ptr<Kernel> kernel_;
+  StreamRunner& runner_;
+};
+
+struct QueuedFold : Queued<FoldKernel, const FoldCall&> {
+  using Queued::Queued;
+  std::size_t scratch_words() const override { return kernel_->scratch_words(); }
+};
+
+struct QueuedGroups : Queued<GroupKernel, const GroupCall&> {
+  using Queued::Queued;
+  std::unique_ptr<GroupMask> plan_mask(const Lists<Index>& masked,
+                                       const std::vector<bool>& members) const override {
+    return kernel_->plan_mask(masked, members);
+  }
+};
+
+class DeferredDevice final : public HostDevice, Kernels {
+ public:
+  DeferredDevice() : HostDevice(1) {}
+
+  bool uses_host_memory() const override { return false; }
+  Kernels& kernels() override { return *this; }
+
+  void* allocate(std::size_t bytes, Memory memory) override {
+    void* const data = HostDevice::allocate(bytes, memory);
+    allocations_[static_cast<const char*>(data)] = bytes;
+    return std::memset(data, 0xff, bytes);
+  }
+
+  void release(void* data, std::size_t bytes, Memory memory) noexcept override {
+    runner_.drain_all();
+    allocations_.erase(static_cast<const char*>(data));
+    HostDevice::release(data, bytes, memory);
+  }
+
+  Residence locate(const void* data) const override {
+    const auto* const address = static_cast<const char*>(data);
+    auto after = allocations_.upper_bound(address);
+    if (after == allocations_.begin()) return Residence::host;
+    --after;
+    return address < after->first + after->second ? Residence::device : Residence::host;
+  }
+
+  void copy(void* to, const void* from, std::size_t bytes, Stream stream) override {
+    runner_.launch(stream, [=, this] { HostDevice::copy(to, from, bytes, {}); });
+  }
+
+  void fill(void* to, unsigned char byte, std::size_t bytes, Stream stream) override {
+    runner_.launch(stream, [=, this] { HostDevice::fill(to, byte, bytes, {}); });
+  }
+
+  Stream create_stream() override { return runner_.create(); }
+  void synchronize(Stream stream) override { runner_.drain(stream); }
+
+  Event create_event() override { return {new Latest(std::make_shared<std::atomic<bool>>(true))}; }
+  void destroy_event(Event event) noexcept override { delete &latest(event); }
+  bool has_happened(Event event) override { return *latest(event); }
+
+  void record(Event event, Stream stream) override {
+    latest(event) = std::make_shared<std::atomic<bool>>(false);
+    runner_.launch(stream, [happened = latest(event)] { *happened = true; });
+  }
+
+  void wait(Stream stream, Event event) override {
+    runner_.push(stream, [happened = latest(event)] { return happened->load(); });
+  }
+
+  void signal(std::span<const FlagStore> stores, Stream stream) override {
+    runner_.launch(stream, [=, this] { HostDevice::signal(stores, {}); });
+  }
+
+  bool await(std::span<Flag* const> flags, Stream stream) override {
+    runner_.push(stream, [=, this] { return HostDevice::await(flags, {}); });
+    return true;
+  }
+
+ private:
+  // An event's latest record.
+  using Latest = std::shared_ptr<std::atomic<bool>>;
+  static Latest& latest(Event event) { return *static_cast<Latest*>(event.native); }
+
+  std::unique_ptr<FoldKernel> plan_fold(const FoldRows& rows) override {
+    return std::make_unique<QueuedFold>(HostDevice::kernels().plan_fold(rows), runner_);
+  }
+  std::unique_ptr<UpdateKernel> plan_updates(std::span<const Update> updates) override {
+    return std::make_unique<Queued<UpdateKernel, const FoldCall&>>(
+        HostDevice::kernels().plan_updates(updates), runner_);
+  }
+  std::unique_ptr<GroupKernel> plan_groups(const Lists<Index>& groups,
+                                           std::size_t points) override {
+    return std::make_unique<QueuedGroups>(HostDevice::kernels().plan_groups(groups, points),
+                                          runner_);
+  }
+  std::unique_ptr<MoveKernel> plan_moves(std::span<const Move> moves) override {
+    return std::make_unique<Queued<MoveKernel, std::size_t>>(
+        HostDevice::kernels().plan_moves(moves), runner_);
+  }
+
+  std::map<const char*, std::size_t> allocations_;
+  StreamRunner runner_;
+};
+
+}  // namespace
+
+std::shared_ptr<detail::Device> make_deferred_device() {
+  return std::make_shared<DeferredDevice>();
+}
+
+}  // namespace seam::test
