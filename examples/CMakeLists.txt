@@ -1,3 +1,37 @@
+# Each example checks its own answer, and is a test on the rank counts given.
+function(seam_example name source library)
+  add_executable(example_${name} ${source})
+  seam_compile_settings(example_${name})
+  set_target_properties(example_${name} PROPERTIES
+    OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+  target_link_libraries(example_${name} PRIVATE ${library})
+  if(SEAM_BUILD_TESTS)
+    string(REPLACE "_" "." test ${name})
+    foreach(ranks IN LISTS ARGN)
+      seam_mpi_test(example.${test}.np${ranks} ${ranks} $<TARGET_FILE:example_${name}>)
+    endforeach()
+  endif()
+endfunction()
+
+seam_example(minimal minimal.c Seam::seam 3)
+set_target_properties(example_minimal PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
+target_compile_options(example_minimal PRIVATE -pedantic)
+
+seam_example(poisson_host poisson.cpp Seam::seam 1 5)
+
+if(SEAM_GPU)
+  configure_file(poisson.cpp poisson.cu COPYONLY)
+  seam_example(poisson_gpu "" Seam::seam 1 5)
+  seam_gpu_sources(example_poisson_gpu "${CMAKE_CURRENT_BINARY_DIR}/poisson.cu")
+  target_include_directories(example_poisson_gpu PRIVATE .)
+  target_compile_options(example_poisson_gpu PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda>)
+endif()
+
+if(SEAM_FORTRAN)
+  seam_example(poisson_fortran poisson.f90 Seam::fortran 1 5)
+  seam_fortran_settings(example_poisson_fortran)
+endif()
+
 add_subdirectory(lattice)
 
 if(SEAM_KOKKOS)
