@@ -40,6 +40,8 @@ model=(
   --cfg=smpi/simulate-computation:no --cfg=smpi/wtime:0
   # A poll takes 50 ns.
   --cfg=smpi/test:5e-8 --cfg=smpi/iprobe:5e-8 --cfg=smpi/grow-injected-times:no
+  # Only set-up, which is not timed, reduces. This way is the quickest to simulate.
+  --cfg=smpi/allreduce:redbcast --cfg=smpi/reduce:binomial
   --cfg=contexts/stack-size:256 --log=root.threshold:warning
 )
 

@@ -6,3 +6,11 @@ seam_test(route
           mesh_traffic_test.cpp "${PROJECT_SOURCE_DIR}/src/tool/traffic.cpp"
   LIBRARIES seam_mesh
   RANKS 1 2 5 11)
+
+# The ring that docs/routes.md draws: ten words, two of which take a second hop.
+if(TARGET seam_tool)
+  seam_mpi_test(plan.tool 1 $<TARGET_FILE:seam_tool>
+                plan box:5x1x1 --order 1 --ranks 5 --partitioner bisection --json)
+  set_tests_properties(plan.tool PROPERTIES PASS_REGULAR_EXPRESSION
+    "pairwise[^}]*words\":10,\"max_sends\":2,.*crystal[^}]*words\":12,\"max_sends\":2,")
+endif()

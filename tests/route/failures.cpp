@@ -18,7 +18,8 @@ void* operator new(std::size_t bytes, const std::nothrow_t&) noexcept {
 }
 
 void* operator new(std::size_t bytes) {
-  const bool fails = allocations_until_failure > 0 && --allocations_until_failure == 0;
+  const bool fails = allocations_until_failure == 1;
+  if (allocations_until_failure > 0) --allocations_until_failure;
   void* memory = fails ? nullptr : operator new(bytes, std::nothrow);
   if (memory == nullptr) throw std::bad_alloc();
   return memory;

@@ -158,6 +158,7 @@ class PlayedRank {
 
 void play(const std::vector<Plan>& plans, const Traffic& sends, const Traffic& receives) {
   std::vector<PlayedRank> ranks;
+  ranks.reserve(plans.size());
   for (std::size_t rank = 0; rank < plans.size(); ++rank) {
     ranks.emplace_back(static_cast<int>(rank), plans[rank], sends[rank]);
   }
