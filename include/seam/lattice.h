@@ -130,8 +130,8 @@ SEAM_API seam_status seam_spinor_get_view(const seam_spinor* spinor, seam_spinor
 /** Copies a field of the same shape, converting its precision and basis. */
 SEAM_API seam_status seam_spinor_assign(seam_spinor* to, const seam_spinor* from, void* stream);
 
-/** From or to a seam_scalar array of real or complex numbers, in host or device memory. With host
- * memory the work is done on return. A NULL order is SEAM_DEGRAND_ROSSI and nothing else. */
+/** From or to a seam_scalar array of real or complex numbers, in host or device memory. With
+ * pageable host memory the work is done on return. A NULL order is {SEAM_DEGRAND_ROSSI, 0, 0}. */
 SEAM_API seam_status seam_spinor_load(seam_spinor* spinor, seam_field from,
                                       const seam_host_order* order, void* stream);
 SEAM_API seam_status seam_spinor_store(const seam_spinor* spinor, seam_field to,
