@@ -39,10 +39,9 @@ Integer parse_integer(const Source& source, std::string_view name, std::string_v
                       int base = 10) {
   std::string_view digits = trimmed(text);
   if (base == 16 && (digits.starts_with("0x") || digits.starts_with("0X"))) digits.remove_prefix(2);
-  const char* const end = digits.data() + digits.size();
   Integer value{};
-  const auto result = std::from_chars(digits.data(), end, value, base);
-  if (result.ec != std::errc() || result.ptr != end) {
+  const auto result = std::from_chars(digits.data(), digits.data() + digits.size(), value, base);
+  if (result.ec != std::errc() || result.ptr != digits.data() + digits.size()) {
     source.fail("damaged header: ", name, " cannot be ", quote(text));
   }
   return value;

@@ -41,13 +41,12 @@ class NerscKeys {
   }
 
   [[nodiscard]] std::optional<double> real(const std::string& key) const {
-    auto text = find(key);
+    const auto text = find(key);
     if (!text) return std::nullopt;
-    if (text->starts_with('+')) text->remove_prefix(1);
-    const char* const last = text->data() + text->size();
+    const std::string_view digits = text->substr(text->starts_with('+') ? 1 : 0);
     double value = 0;
-    const auto result = std::from_chars(text->data(), last, value);
-    if (result.ec != std::errc() || result.ptr != last || !std::isfinite(value)) {
+    const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
+    if (error != std::errc() || end != digits.data() + digits.size() || !std::isfinite(value)) {
       source_.fail("damaged header: ", key, " cannot be ", quote(*text));
     }
     return value;

@@ -47,7 +47,7 @@ T& required(T* pointer, const char* name) {
 template <class T>
 std::span<T> array(T* data, std::size_t count, const char* name) {
   if (count == 0) return {};
-  if (count > PTRDIFF_MAX / sizeof(T)) {
+  if (count > PTRDIFF_MAX / sizeof(T)) {  // NOLINT(bugprone-sizeof-expression): T may be a handle.
     fail(ErrorCode::invalid_argument, "`", name, "` has ", count, " entries; is a count negative?");
   }
   return {&required(data, name), count};
