@@ -5,7 +5,9 @@
 #include <cstdint>
 #include <optional>
 #include <seam/kokkos.hpp>
+#include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "support/world.hpp"
@@ -205,21 +207,18 @@ TEST_P(Views, ExchangeInSteps) {
 
 #if KOKKOS_VERSION >= 40000
 TEST_P(Views, APreparedCallMakesNoGlobalFence) {
-  namespace tools = Kokkos::Tools::Experimental;
-  static int global_fences = 0;
+  static std::set<std::uint32_t> fenced;
   const Vector u("u", points);
   gs.prepare(Type::float64);
-  tools::set_begin_fence_callback([](const char*, std::uint32_t device, std::uint64_t*) {
-    constexpr auto global = tools::SpecialSynchronizationCases::GlobalDeviceSynchronization;
-    global_fences += tools::identifier_from_devid(device).instance_id ==
-                     tools::Impl::int_for_synchronization_reason(global);
-  });
-  global_fences = 0;
-  gs.apply(space, u);
-  EXPECT_EQ(global_fences, 0);
+  Kokkos::Tools::Experimental::set_begin_fence_callback(
+      [](const char*, std::uint32_t instance, std::uint64_t*) { fenced.insert(instance); });
+  fenced.clear();
   Kokkos::fence();
-  EXPECT_GT(global_fences, 0) << "the probe sees no fence at all";
-  tools::set_begin_fence_callback(nullptr);
+  const std::set<std::uint32_t> global = std::exchange(fenced, {});
+  gs.apply(space, u);
+  Kokkos::Tools::Experimental::set_begin_fence_callback(nullptr);
+  EXPECT_FALSE(global.empty());
+  for (const std::uint32_t instance : global) EXPECT_FALSE(fenced.contains(instance));
 }
 #endif
 
