@@ -20,10 +20,6 @@ inline Position cross(const Position& a, const Position& b) {
   return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
 }
 
-inline double squared_distance(const Position& a, const Position& b) {
-  return dot(difference(a, b), difference(a, b));
-}
-
 /// The mean of an element's corners.
 inline Position centre(const Mesh& mesh, std::size_t element) {
   Position mean{};

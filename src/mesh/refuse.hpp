@@ -58,7 +58,7 @@ inline void check_room_for(double elements) {
 }
 
 /// `kind` and `number` name what has the position, such as "node" and 17.
-inline void check_finite(const Position& position, const char* kind, std::uint64_t number) {
+inline void check_finite(const Position& position, const char* kind, std::integral auto number) {
   for (const double x : position) {
     // The bound keeps squared distances finite.
     if (!(std::abs(x) < 1e100)) {

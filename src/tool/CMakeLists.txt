@@ -1,7 +1,7 @@
 # What `seam` and `seam-bench` share.
 add_library(seam_tool_support STATIC
   support/command_line.cpp support/floor.cpp support/json.cpp support/mesh_input.cpp
-  support/program.cpp support/terminal.cpp support/timing.cpp verify.cpp)
+  support/program.cpp support/terminal.cpp support/timing.cpp support/verify.cpp)
 seam_compile_settings(seam_tool_support)
 seam_gpu_sources(seam_tool_support support/floor_gpu.cu)
 target_link_libraries(seam_tool_support
@@ -10,6 +10,9 @@ target_link_libraries(seam_tool_support
 if(SEAM_OPENMP)
   target_link_libraries(seam_tool_support PRIVATE OpenMP::OpenMP_CXX)
 endif()
+# The floor must be vectorised in every kind of build.
+set_source_files_properties(support/floor.cpp PROPERTIES
+  COMPILE_OPTIONS -O3 SKIP_UNITY_BUILD_INCLUSION ON)
 # Optimising these two headers would triple their compile time, and nothing waits for them.
 set_source_files_properties(support/command_line.cpp support/json.cpp PROPERTIES
   COMPILE_OPTIONS -O0 SKIP_UNITY_BUILD_INCLUSION ON)

@@ -12,7 +12,7 @@
 #include "tool/support/floor.hpp"
 #include "tool/support/terminal.hpp"
 #include "tool/support/timing.hpp"
-#include "tool/verify.hpp"
+#include "tool/support/verify.hpp"
 
 namespace seam::tool {
 namespace {

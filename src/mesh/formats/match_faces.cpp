@@ -45,23 +45,32 @@ Patch turned(Patch patch, int axis, const Position& target) {
   return patch;
 }
 
-/// Laid on one another, the elements must lie on opposite sides. Otherwise the two ends of half
-/// an annulus would pass for a translation.
-bool back_to_back(const Patch& a, const Patch& b) {
-  const Position along = difference(a.corners[1], a.corners[0]);
-  const Position normal = a.count == 2 ? cross(along, cross(a.inward, along))
-                                       : cross(difference(a.corners[3], a.corners[0]),
-                                               difference(a.corners[2], a.corners[1]));
-  return (dot(normal, a.inward) > 0) != (dot(normal, b.inward) > 0);
+/// True if `direction` leaves the patch on the side away from its element.
+bool leads_out(const Patch& patch, const Position& direction) {
+  const Position along = difference(patch.corners[1], patch.corners[0]);
+  const Position normal = patch.count == 2 ? cross(along, cross(patch.inward, along))
+                                           : cross(difference(patch.corners[3], patch.corners[0]),
+                                                   difference(patch.corners[2], patch.corners[1]));
+  return (dot(normal, patch.inward) > 0) != (dot(normal, direction) > 0);
 }
 
-/// The squared distance between the corners that match worst.
-double misfit(const Patch& a, const Patch& b, Orientation orientation) {
-  double worst = 0;
-  for (int c = 0; c < a.count; ++c) {
-    worst = std::max(worst, squared_distance(a.corners[c], b.corners[orientation.corner(c)]));
+/// The size, along each axis, of the elements at two patches. Rounding errors scale with it.
+Position units_of(const Patch& a, const Patch& b) {
+  Bounds bounds;
+  for (const Patch* patch : {&a, &b}) {
+    bounds.include(patch->inward);
+    for (const Position& corner : patch->corners) bounds.include(corner);
   }
-  return worst;
+  Position units = bounds.extent();
+  const double least = 1e-12 * units[bounds.longest_axis()];
+  for (double& unit : units) unit = std::max(unit, least);
+  return units;
+}
+
+double squared_gap(const Position& a, const Position& b, const Position& units) {
+  Position gap = difference(a, b);
+  for (int axis = 0; axis < 3; ++axis) gap[axis] /= units[axis];
+  return dot(gap, gap);
 }
 
 }  // namespace
@@ -72,6 +81,11 @@ void check_periodic_face(std::int64_t element, std::int64_t elements, std::int64
     refuse("a periodic record names face ", face, " of element ", element,
            ", which does not exist");
   }
+}
+
+bool lies_beyond(const Mesh& mesh, Face face, const Position& point) {
+  const Patch patch = patch_of(mesh, face);
+  return leads_out(patch, difference(point, patch.centre));
 }
 
 PeriodicPair match_faces(const Mesh& mesh, Face face, Face partner,
@@ -95,23 +109,27 @@ PeriodicPair match_faces(const Mesh& mesh, Face face, Face partner,
 
   const Patch here = patch_of(mesh, face);
   const Patch there = patch_of(mesh, partner);
-  constexpr double slack = 0.1 * 0.1;  // Of a corner's distance from the centre, squared.
-  double best_misfit = slack * dot(here.corners[0], here.corners[0]);
+  double best_misfit = 0.1 * 0.1;
   std::optional<Orientation> best;
-  const auto consider = [&](const Patch& moved, double offset) {
-    if (!back_to_back(moved, there)) return;
+  const auto consider = [&](const Patch& moved) {
+    // The elements must end up back to back, or half an annulus would pass for a translation.
+    if (!leads_out(moved, there.inward)) return;
+    const Position units = units_of(moved, there);
     for (const Orientation orientation : allowed) {
-      const double candidate = offset + misfit(moved, there, orientation);
-      if (candidate >= best_misfit) continue;
-      best_misfit = candidate;
+      double misfit = squared_gap(moved.centre, there.centre, units);
+      for (int c = 0; c < moved.count; ++c) {
+        misfit += squared_gap(moved.corners[c], there.corners[orientation.corner(c)], units) /
+                  moved.count;
+      }
+      if (!(misfit < best_misfit)) continue;
+      best_misfit = misfit;
       best = orientation;
     }
   };
-  consider(here, 0);
-  for (int axis = 0; axis < 3; ++axis) {
-    const Patch moved = turned(here, axis, there.centre);
-    consider(moved, squared_distance(moved.centre, there.centre));
-  }
+  Patch translated = here;
+  translated.centre = there.centre;
+  consider(translated);
+  for (int axis = 0; axis < 3; ++axis) consider(turned(here, axis, there.centre));
   if (!best) {
     refuse("the periodic faces of elements ", face.element + 1, " and ", partner.element + 1,
            " match under no translation or rotation about a coordinate axis; use a .co2 or .ma2 "

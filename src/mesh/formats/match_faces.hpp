@@ -12,6 +12,9 @@ namespace seam::mesh {
 void check_periodic_face(std::int64_t element, std::int64_t elements, std::int64_t face,
                          int dimension);
 
+/// True if the face's plane parts `point` from the face's element.
+bool lies_beyond(const Mesh& mesh, Face face, const Position& point);
+
 /// Finds the orientation from geometry: a translation, or else a rotation about a coordinate axis.
 /// If `labels` is given, only vertices with the same label may meet, and any motion will do where
 /// that leaves one choice.

@@ -69,7 +69,7 @@ Reader recognise(std::string_view start) {
   for (const Impostor& impostor : text_impostors) {
     if (text.starts_with(impostor.signature)) refuse(impostor.message);
   }
-  // GMSH
+  if (text.starts_with('$') || text.find("$meshformat") != std::string::npos) return read_gmsh;
   refuse("not a mesh in a known format (.re2, .co2, .ma2, .nmsh or Gmsh's .msh)");
 }
 

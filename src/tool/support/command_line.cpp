@@ -126,8 +126,11 @@ void Arguments::require(const std::string& name) {
 
 void Arguments::library_options() {
   for (const detail::OptionHelp& option : detail::option_help()) {
-    const auto set = [&options = options_, key = option.key](const std::string& value) {
-      detail::set_option(options, key, value);
+    // CLI11 passes "true" for a bare --verbose.
+    const bool is_switch = option.values == "off, on";
+    const auto set = [&options = options_, key = option.key, is_switch](const std::string& value) {
+      detail::set_option(options, key,
+                         is_switch && (value.empty() || value == "true") ? "on" : value);
     };
     std::string name = concat("--", option.key);
     std::replace(name.begin(), name.end(), '_', '-');
@@ -135,8 +138,7 @@ void Arguments::library_options() {
     CLI::Option* flag = add_argument(app_, name, std::string(option.meaning), set)
                             ->type_name(concat("{", option.values, "}"))
                             ->group("Library options");
-    // A bare --verbose is on.
-    if (option.key == "check" || option.key == "verbose") flag->expected(0, 1)->default_str("on");
+    if (is_switch) flag->expected(0, 1);
   }
 }
 

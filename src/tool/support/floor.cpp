@@ -3,25 +3,37 @@
 #include <cstdint>
 
 namespace seam::tool {
+namespace {
+
+using Word [[gnu::may_alias]] = std::uint32_t;
+
+// Narrow vectors would raise the floor for a field that fits in the cache, and flatter the sum.
+#if defined(__x86_64__) && defined(__GLIBC__)
+[[gnu::target_clones("avx2", "default")]]
+#endif
+void flip_words(Word* first, const Word* last) {
+  for (; first != last; ++first) *first ^= 0x80000000U;
+}
+
+}  // namespace
 
 void touch_field([[maybe_unused]] Backend backend, void* field, std::size_t bytes,
                  [[maybe_unused]] Stream stream, [[maybe_unused]] int threads) {
-  using Word [[gnu::may_alias]] = std::uint32_t;
   const std::size_t count = bytes / sizeof(Word);
 #ifdef SEAM_WITH_GPU
   if (backend != Backend::host) return touch_on_gpu(field, count, stream);
 #endif
-  const auto flip = [words = static_cast<Word*>(field)](std::size_t first, std::size_t last) {
-    for (std::size_t k = first; k < last; ++k) words[k] ^= 0x80000000U;
-  };
+  Word* const words = static_cast<Word*>(field);
 #ifdef _OPENMP
   if (threads > 1) {
 #pragma omp parallel for num_threads(threads)
-    for (int t = 0; t < threads; ++t) flip(count * t / threads, count * (t + 1) / threads);
+    for (int t = 0; t < threads; ++t) {
+      flip_words(words + count * t / threads, words + count * (t + 1) / threads);
+    }
     return;
   }
 #endif
-  flip(0, count);
+  flip_words(words, words + count);
 }
 
 }  // namespace seam::tool

@@ -31,7 +31,7 @@ struct Outcome {
 /// Ends all ranks with the worst status, and has one of them print its error. A rank that failed
 /// may have left the others waiting for it elsewhere, so it does not wait long for them.
 int conclude(const char* program, MPI_Comm comm, int status, const std::string& error) {
-  constexpr double patience = 10;
+  constexpr double patience = 3;
   Outcome own{status};
   Outcome worst;
   MPI_Comm_rank(comm, &own.rank);

@@ -1,4 +1,4 @@
-#include "tool/verify.hpp"
+#include "tool/support/verify.hpp"
 
 #include "base/hash.hpp"
 #include "mesh/numbering.hpp"

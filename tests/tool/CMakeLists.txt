@@ -1,0 +1,18 @@
+add_executable(seam_tool_probe probe.cpp)
+seam_compile_settings(seam_tool_probe)
+set_target_properties(seam_tool_probe PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
+target_link_libraries(seam_tool_probe PRIVATE seam_tool_support)
+
+seam_test(tool SOURCES parts_test.cpp run_test.cpp LIBRARIES seam_test_meshes seam_tool_support)
+add_dependencies(test_tool seam_tool seam_tool_probe)
+list(JOIN MPIEXEC_PREFLAGS " " mpiexec_flags)
+target_compile_definitions(test_tool PRIVATE
+  SEAM_TOOL="$<TARGET_FILE:seam_tool>" SEAM_PROBE="$<TARGET_FILE:seam_tool_probe>"
+  "SEAM_MPIEXEC=\"'${MPIEXEC_EXECUTABLE}' ${MPIEXEC_NUMPROC_FLAG}\""
+  "SEAM_MPIEXEC_FLAGS=\"${mpiexec_flags}\"" SEAM_TEST_MAX_RANKS=${SEAM_TEST_MAX_RANKS})
+
+seam_optional_suites(tool Gpu PublicMeshes)
+set_tests_properties(tool.gpu PROPERTIES LABELS gpu)
+# Open MPI would otherwise wait seconds for ranks that have already ended with an error.
+set_property(TEST tool APPEND PROPERTY ENVIRONMENT OMPI_MCA_odls_base_sigkill_timeout=0)

@@ -1,0 +1,59 @@
+// Running a program under mpiexec, as a user would.
+#pragma once
+
+#include <gtest/gtest.h>
+#include <sys/wait.h>
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "mesh/files.hpp"
+
+namespace seam::test {
+
+struct Launch {
+  int status = 0;
+  std::string output;
+  std::vector<std::string> errors;  ///< The program's lines, without those of mpiexec.
+
+  /// The text of a scalar in the JSON output, if its key occurs there once.
+  [[nodiscard]] std::string operator[](const std::string& key) const {
+    const std::string label = '"' + key + "\":";
+    const std::size_t at = output.find(label);
+    if (at == output.npos || at != output.rfind(label)) return "not once in " + output;
+    const std::size_t first = at + label.size();
+    return output.substr(first, output.find_first_of(",}", first) - first);
+  }
+
+  [[nodiscard]] testing::AssertionResult refused(const std::string& cause) const {
+    if (status == 2 && output.find("verified") == output.npos && errors.size() == 1 &&
+        errors[0].find(cause) != errors[0].npos) {
+      return testing::AssertionSuccess();
+    }
+    return testing::AssertionFailure() << "status " << status << ", " << testing::PrintToString(errors);
+  }
+};
+
+inline int allowed_ranks(int wanted) { return std::min(wanted, SEAM_TEST_MAX_RANKS); }
+
+/// `command` is for the shell.
+inline Launch launch(int ranks, const std::string& command) {
+  const Scratch scratch;
+  const std::string line = SEAM_MPIEXEC " " + std::to_string(allowed_ranks(ranks)) +
+                           " " SEAM_MPIEXEC_FLAGS " " + command + " </dev/null >'" +
+                           scratch.path("out") + "' 2>'" + scratch.path("err") + "'";
+  const int status = std::system(line.c_str());
+  Launch result{WIFEXITED(status) ? WEXITSTATUS(status) : -1, contents_of(scratch.path("out")), {}};
+  std::ifstream errors(scratch.path("err"));
+  for (std::string error; std::getline(errors, error);) {
+    if (error.starts_with("seam: ")) result.errors.push_back(error);
+  }
+  return result;
+}
+
+inline Launch seam_tool(int ranks, const std::string& arguments) {
+  return launch(ranks, "'" SEAM_TOOL "' " + arguments);
+}
+
+}  // namespace seam::test

@@ -1,0 +1,66 @@
+// The tool's parts that need no MPI.
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <numeric>
+
+#include "mesh/numbering.hpp"
+#include "tool/support/floor.hpp"
+#include "tool/support/json.hpp"
+#include "tool/support/terminal.hpp"
+#include "tool/support/verify.hpp"
+
+namespace seam::tool {
+namespace {
+
+TEST(Verifier, NoticesTheSmallestErrorAtAnyPoint) {
+  constexpr int order = 2;
+  const mesh::Topology whole = connect(mesh::load("box:3x2x1"));
+  const std::vector<std::int64_t> ids = point_ids(whole, order);
+  // A rank with the first two elements.
+  const Verifier verifier({whole.counts, {whole.elements[0], whole.elements[1]}}, std::span(whole.elements).subspan(2), order);
+
+  for (const Values values : {Values::ones, Values::random}) {
+    std::vector<double> start(ids.size()), sums(ids.size() + 1), field(2 * 27);
+    Verifier(whole, {}, order).fill(values, start);
+    for (std::size_t k = ids.size(); k-- > 0;) sums[ids[k]] += start[k];
+    for (std::size_t k = 0; k < field.size(); ++k) field[k] = sums[ids[k]];
+
+    EXPECT_EQ(verifier.count_wrong(values, field), 0);
+    EXPECT_EQ(verifier.count_wrong(values, std::span(start).first(field.size())), 2 * 26);
+    for (double& value : field) {
+      const double right = std::exchange(value, std::nextafter(value, 100.0));
+      EXPECT_EQ(verifier.count_wrong(values, field), 1);
+      value = right;
+    }
+  }
+}
+
+TEST(Floor, TouchesEveryWordAndNoOther) {
+  for (const int threads : {1, 3}) {
+    std::vector<float> field(1002), expected(1002);
+    std::iota(field.begin(), field.end(), 1.0F);
+    for (std::size_t k = 0; k < field.size(); ++k) expected[k] = k < 1001 ? -field[k] : field[k];
+    touch_field(Backend::host, field.data(), 1001 * sizeof(float), {}, threads);
+    EXPECT_EQ(field, expected);
+  }
+}
+
+TEST(Json, KeepsOrderAndEscapes) {
+  Json object;
+  object["z"] = "a\"b\xff";
+  object["a"]["b"].push_back(1);
+  object["a"]["b"].push_back(std::nan(""));
+  object["a"]["c"] = true;
+  EXPECT_EQ(object.dump(), "{\"z\":\"a\\\"b\xef\xbf\xbd\",\"a\":{\"b\":[1,null],\"c\":true}}");
+}
+
+TEST(Terminal, FormatsCountsAndTimes) {
+  EXPECT_EQ(with_commas(999), "999");
+  EXPECT_EQ(counted(21'837'585, "point"), "21,837,585 points");
+  EXPECT_EQ(as_duration(12.34), "12.3 s");
+  EXPECT_EQ(as_duration(1.234e-6), "1.23 us");
+}
+
+}  // namespace
+}  // namespace seam::tool
