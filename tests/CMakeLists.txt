@@ -11,3 +11,12 @@ endif()
 add_subdirectory(kernels)
 add_subdirectory(gather_scatter)
 add_subdirectory(mesh)
+
+if(SEAM_BUILD_TOOLS)
+  add_subdirectory(tool)
+endif()
+
+option(SEAM_FUZZ "Build the parsers' libFuzzer targets; needs Clang" OFF)
+if(SEAM_FUZZ)
+  add_subdirectory(fuzz)
+endif()

@@ -5,7 +5,7 @@
 #include "bench/peers/peak_memory.hpp"
 #include "tool/support/floor.hpp"
 #include "tool/support/timing.hpp"
-#include "tool/verify.hpp"
+#include "tool/support/verify.hpp"
 
 namespace seam::bench {
 namespace {

@@ -31,7 +31,8 @@ struct Launch {
         errors[0].find(cause) != errors[0].npos) {
       return testing::AssertionSuccess();
     }
-    return testing::AssertionFailure() << "status " << status << ", " << testing::PrintToString(errors);
+    return testing::AssertionFailure()
+           << "status " << status << ", " << testing::PrintToString(errors);
   }
 };
 

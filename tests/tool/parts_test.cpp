@@ -18,7 +18,8 @@ TEST(Verifier, NoticesTheSmallestErrorAtAnyPoint) {
   const mesh::Topology whole = connect(mesh::load("box:3x2x1"));
   const std::vector<std::int64_t> ids = point_ids(whole, order);
   // A rank with the first two elements.
-  const Verifier verifier({whole.counts, {whole.elements[0], whole.elements[1]}}, std::span(whole.elements).subspan(2), order);
+  const Verifier verifier({whole.counts, {whole.elements[0], whole.elements[1]}},
+                          std::span(whole.elements).subspan(2), order);
 
   for (const Values values : {Values::ones, Values::random}) {
     std::vector<double> start(ids.size()), sums(ids.size() + 1), field(2 * 27);

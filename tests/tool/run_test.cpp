@@ -11,7 +11,8 @@ using std::to_string;
 
 std::string in_quotes(const std::string& path) { return "'" + path + "'"; }
 
-void expect_verified(const Launch& run, std::uint64_t elements, std::uint64_t unique, std::uint64_t multiplicity) {
+void expect_verified(const Launch& run, std::uint64_t elements, std::uint64_t unique,
+                     std::uint64_t multiplicity) {
   EXPECT_EQ(run.status, 0) << testing::PrintToString(run.errors);
   EXPECT_EQ(run["verified"], "true");
   EXPECT_EQ(run["elements"], to_string(elements));
@@ -22,22 +23,26 @@ void expect_verified(const Launch& run, std::uint64_t elements, std::uint64_t un
 TEST(Run, ReportsOnThePipeByDefault) {
   const Launch run = seam_tool(2, "run --order 2 --samples 1");
   EXPECT_EQ(run.status, 0);
-  for (const char* part : {"pipe (O-grid): 6,000 elements", "162,000 at order 2", "route=", "verified  yes", "x the floor"}) {
+  for (const char* part : {"pipe (O-grid): 6,000 elements", "162,000 at order 2",
+                           "route=", "verified  yes", "x the floor"}) {
     EXPECT_NE(run.output.find(part), run.output.npos) << part << " is not in\n" << run.output;
   }
   EXPECT_LE(std::count(run.output.begin(), run.output.end(), '\n'), 8);
 }
 
 TEST(Run, TakesLibraryOptionsInBothSpellings) {
-  const Launch run = seam_tool(3, "run box:3x2x1 --order 15 --json --samples 1 --route crystal --same_node off "
-                                  "--ranks-per-node=1 --reduction reproducible --check");
+  const Launch run =
+      seam_tool(3,
+                "run box:3x2x1 --order 15 --json --samples 1 --route crystal --same_node off "
+                "--ranks-per-node=1 --reduction reproducible --check");
   expect_verified(run, 6, 45 * 30 * 15, 8);
   EXPECT_EQ(run["ranks"], to_string(allowed_ranks(3)));
   EXPECT_EQ(run["backend"], "\"host\"");
   EXPECT_EQ(run["route"], "\"crystal\"");
   EXPECT_EQ(run["same_node"], "\"off\"");
   EXPECT_EQ(run["reduction"], "\"reproducible\"");
-  for (const char* key : {"setup_seconds", "apply_seconds", "floor_seconds"}) EXPECT_GT(std::stod(run[key]), 0);
+  for (const char* key : {"setup_seconds", "apply_seconds", "floor_seconds"})
+    EXPECT_GT(std::stod(run[key]), 0);
 }
 
 TEST(Run, WorksWithMoreRanksThanElements) {
@@ -46,7 +51,8 @@ TEST(Run, WorksWithMoreRanksThanElements) {
   EXPECT_EQ(run["apply_seconds"], "null");
 }
 
-std::vector<int> numbers_after(const std::string& text, const std::string& label, std::size_t count) {
+std::vector<int> numbers_after(const std::string& text, const std::string& label,
+                               std::size_t count) {
   std::istringstream in(text.substr(text.find(label) + label.size()));
   std::vector<int> numbers(count);
   for (int& number : numbers) in >> number;
@@ -55,13 +61,16 @@ std::vector<int> numbers_after(const std::string& text, const std::string& label
 
 TEST(Run, RefinesAndDrawsRankAndMultiplicity) {
   const Scratch scratch;
-  const std::string mesh = in_quotes(scratch.write("THIN.RE2", re2_file(Grid({3, 3, 2}, {false, false, true}, 1))));
+  const std::string mesh =
+      in_quotes(scratch.write("THIN.RE2", re2_file(Grid({3, 3, 2}, {false, false, true}, 1))));
   const std::string legacy = scratch.path("out.vtk"), xml = scratch.path("out.vtu");
   const std::string run = "run " + mesh + " --json --samples 0 --partitioner bisection ";
   expect_verified(seam_tool(2, run + "--order 3 --vtk " + in_quotes(legacy)), 18, 600, 8);
-  expect_verified(seam_tool(2, run + "--order 1 --refine 3 --vtk " + in_quotes(xml)), 18 * 27, 600, 8);
+  expect_verified(seam_tool(2, run + "--order 1 --refine 3 --vtk " + in_quotes(xml)), 18 * 27, 600,
+                  8);
 
-  const auto expect_drawing = [](const std::vector<int>& positions, const std::vector<int>& multiplicities,
+  const auto expect_drawing = [](const std::vector<int>& positions,
+                                 const std::vector<int>& multiplicities,
                                  const std::vector<int>& ranks, int width) {
     for (std::size_t v = 0; v < multiplicities.size(); ++v) {
       const auto across = [&](int axis) { return positions[3 * v + axis] % width == 0 ? 1 : 2; };
@@ -76,7 +85,8 @@ TEST(Run, RefinesAndDrawsRankAndMultiplicity) {
   EXPECT_EQ(numbers_after(text, "CELLS 18 162", 9), (std::vector{8, 0, 1, 3, 2, 4, 5, 7, 6}));
 
   // Each element is counted once at each corner, and the periodic plane is drawn twice.
-  const std::vector<int> copies = numbers_after(contents_of(xml), "\"multiplicity\" format=\"ascii\">", 700);
+  const std::vector<int> copies =
+      numbers_after(contents_of(xml), "\"multiplicity\" format=\"ascii\">", 700);
   EXPECT_EQ(std::accumulate(copies.begin(), copies.end(), 0), 8 * 18 * 27 + 8 * 81);
 }
 
@@ -92,7 +102,8 @@ TEST(Run, GivesOneLineForABadFileUnderAMemoryCap) {
   std::filesystem::resize_file(huge, std::uintmax_t{4} << 30);
   const std::map<std::string, std::string> causes{
       {scratch.path("gone.re2"), "No such file"},
-      {scratch.write("counted.re2", re2_file(grid).replace(5, 9, "150000000")), "the file is truncated"},
+      {scratch.write("counted.re2", re2_file(grid).replace(5, 9, "150000000")),
+       "the file is truncated"},
       {huge, "not a mesh"}};
   for (const auto& [path, cause] : causes) {
     const Launch run = launch(3, "sh -c \"" + cap + "exec '" SEAM_TOOL "' run '" + path + "'\"");
@@ -108,8 +119,10 @@ TEST(Run, RefusesWhatItCannotDo) {
   EXPECT_TRUE(seam_tool(2, "run --order 16").refused("from 1 to 15"));
   EXPECT_TRUE(seam_tool(1, "run --route fast").refused("pairwise, crystal"));
   EXPECT_TRUE(seam_tool(1, "run --no-such-flag").refused("--no-such-flag"));
-  EXPECT_TRUE(seam_tool(2, "run " + in_quotes(co2) + " --vtk " + in_quotes(scratch.path("a.vtk"))).refused("no coordinates"));
-  EXPECT_TRUE(seam_tool(1, "run " + in_quotes(re2) + " --vtk " + in_quotes(re2)).refused("will not overwrite"));
+  EXPECT_TRUE(seam_tool(2, "run " + in_quotes(co2) + " --vtk " + in_quotes(scratch.path("a.vtk")))
+                  .refused("no coordinates"));
+  EXPECT_TRUE(seam_tool(1, "run " + in_quotes(re2) + " --vtk " + in_quotes(re2))
+                  .refused("will not overwrite"));
   EXPECT_EQ(contents_of(re2), file);
 }
 
@@ -120,7 +133,8 @@ TEST(Info, ListsWhatWorksAndWhyTheRestDoesNot) {
   EXPECT_EQ(info.output.find("false,\"detail\":\"\""), info.output.npos);
   // A build has one GPU back end at most.
   const bool has_hip = info["backend=hip"] == "{\"available\":true";
-  EXPECT_TRUE(seam_tool(2, has_hip ? "run --backend cuda" : "run --backend hip").refused(has_hip ? "cuda" : "hip"));
+  EXPECT_TRUE(seam_tool(2, has_hip ? "run --backend cuda" : "run --backend hip")
+                  .refused(has_hip ? "cuda" : "hip"));
 }
 
 TEST(Frame, OneRankDecidesTheFateOfAll) {
@@ -139,19 +153,20 @@ TEST(PublicMeshes, MatchTheirTable) {
     const int order = std::min(std::array{7, 3, 1}[k % 3], row.elements > 10'000 ? 3 : 7);
     const int ranks = std::array{7, 3, 16, 2, 1}[k % 5];
     SCOPED_TRACE(row.path + " at order " + to_string(order) + " on " + to_string(ranks));
-    expect_verified(seam_tool(ranks, "run " + in_quotes(row.path) + " --json --samples 0 --same-node off --order " +
-                                         to_string(order) + (k % 2 == 0 ? " --route crystal" : " --route pairwise") ),
-                    row.elements, row.unique_points.at(order), row.max_multiplicity);
+    expect_verified(
+        seam_tool(ranks, "run " + in_quotes(row.path) +
+                             " --json --samples 0 --same-node off --order " + to_string(order) +
+                             (k % 2 == 0 ? " --route crystal" : " --route pairwise")),
+        row.elements, row.unique_points.at(order), row.max_multiplicity);
   }
 }
-
-
 
 TEST(Gpu, VerifiesAndTimes) {
   const Launch info = seam_tool(1, "info --json");
   for (const std::string backend : {"cuda", "hip"}) {
     if (info["backend=" + backend] != "{\"available\":true") continue;
-    const Launch run = seam_tool(3, "run box:3x3x1 --order 4 --json --samples 1 --backend " + backend);
+    const Launch run =
+        seam_tool(3, "run box:3x3x1 --order 4 --json --samples 1 --backend " + backend);
     expect_verified(run, 9, 12 * 12 * 4, 8);
     EXPECT_EQ(run["backend"], '"' + backend + '"');
     EXPECT_GT(std::stod(run["floor_seconds"]), 0);
