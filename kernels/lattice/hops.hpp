@@ -79,28 +79,28 @@ struct HopArguments : XpayArguments {
   }
 
   template <class Real>
-  SEAM_SITE_FUNCTION static void load_link(Real (&link)[18], const LinkView& view, int mu, int step,
-                                           int parity, const Neighbour& next) {
-    const SiteArray sites = step > 0      ? view.links.sites(parity, mu)
-                            : next.remote ? view.behind[mu].sites(1 - parity)
-                                          : view.links.sites(1 - parity, mu);
-    const Real* first = reinterpret_cast<const Real*>(sites.data) + times(2, next.link);
-    SEAM_UNROLL
-    for (int k = 0; k < 18; k += 2) {
-      const Real* pair = first + times(k, sites.stride);
-#if defined(__CUDA_ARCH__)
-      // A link is read once and a spinor eight times, so links must not push spinors out of L2.
+  SEAM_SITE_FUNCTION void load_link(Real (&link)[18], const LinkView& view, int mu, int step,
+                                    int parity, const Neighbour& next) const {
+    SiteArray sites = step > 0      ? view.links.sites(parity, mu)
+                      : next.remote ? view.behind[mu].sites(1 - parity)
+                                    : view.links.sites(1 - parity, mu);
+#ifdef __CUDA_ARCH__
+    // With one parity and slice, a link is read once and a spinor eight times. Streaming the links
+    // keeps them from pushing the spinors out of L2.
+    if (copies.count() == 1) {
       using Pair = std::conditional_t<sizeof(Real) == 8, double2, float2>;
-      const Pair value = __ldcs(reinterpret_cast<const Pair*>(pair));
-#else
-      struct alignas(2 * sizeof(Real)) Pair {
-        Real x, y;
-      };
-      const Pair value = *reinterpret_cast<const Pair*>(pair);
-#endif
-      link[k] = value.x;
-      link[k + 1] = value.y;
+      const Pair* first = reinterpret_cast<const Pair*>(sites.data) + next.link;
+      SEAM_UNROLL
+      for (int k = 0; k < 9; ++k) {
+        const Pair pair = __ldcs(first + times(k, sites.stride));
+        link[2 * k] = pair.x;
+        link[2 * k + 1] = pair.y;
+      }
+      return;
     }
+#endif
+    sites.precision = precision_of<Real>;
+    sites.load(next.link, link);
   }
 };
 
