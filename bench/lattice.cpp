@@ -21,11 +21,6 @@ using lattice::Spinor;
 // Eight links, and one spinor each in and out.
 constexpr int wilson_reals_per_site = 8 * 18 + 2 * 24;
 
-constexpr std::pair<Schedule, const char*> wilson_schedules[] = {
-    {Schedule::per_dimension, "per_dimension"},
-    {Schedule::fused, "fused"},
-    {Schedule::single_pass, "single_pass"}};
-
 // Those that a machine lacks are reported as such.
 constexpr const char* halo_policies[] = {"send=staged,receive=staged,same_node=off",
                                          "send=mapped,receive=staged,same_node=off",
@@ -120,7 +115,8 @@ class WilsonTrial {
 
 class LatticeBench : public tool::Command {
   void declare(tool::Arguments& arguments) override {
-    arguments.numbers("--extents", extents_, 2, 1 << 16, "The lattice's x,y,z,t");
+    arguments.numbers("--extents", extents_, 2, 1 << 16,
+                      "The lattice's x,y,z,t; by default 32 each on a GPU, and 8 on the host");
     arguments.choice("--precision", precision_, {"single", "double", "both"}, "Of the fields");
     arguments.number("--forced", forced_, 0, 15,
                      "The dimensions to force through the transport: x 1, y 2, z 4, t 8");
@@ -129,8 +125,10 @@ class LatticeBench : public tool::Command {
   }
 
   bool run(const tool::Session& session) override {
-    if (extents_.size() != 4)
+    if (extents_.empty()) extents_.assign(4, session.backend() == Backend::host ? 8 : 32);
+    if (extents_.size() != 4) {
       detail::fail(ErrorCode::invalid_argument, "--extents takes four numbers");
+    }
     if (precision_ != "double") measure(session, Precision::float32, object_["single"]);
     if (precision_ != "single") measure(session, Precision::float64, object_["double"]);
     object_["ranks"] = session.comm.size();
@@ -175,10 +173,10 @@ class LatticeBench : public tool::Command {
       text_ += "    " + tool::padded(policy, 42);
       try {
         WilsonTrial trial(session, geometry, options, precision);
-        for (const auto& schedule : wilson_schedules) {
-          const double seconds = trial.hop_seconds(schedule.first);
+        for (const Schedule schedule : detail::qcd::all_schedules) {
+          const double seconds = trial.hop_seconds(schedule);
           verified_ = trial.agrees_with(plain) && verified_;
-          object["policies"][policy][schedule.second] = seconds;
+          object["policies"][policy][schedule_name(schedule)] = seconds;
           text_ += cell(seconds);
         }
       } catch (const Error& error) {
@@ -194,14 +192,15 @@ class LatticeBench : public tool::Command {
     WilsonTrial tuned(session, geometry, options, precision);
     const double seconds = tuned.hop_seconds();
     verified_ = tuned.agrees_with(plain) && verified_;
-    const std::string choice = detail::concat(to_string(tuned.handle().describe()), "; boundary ",
-                                              to_string(tuned.handle().boundary()));
+    const std::string choice =
+        detail::concat(to_string(tuned.handle().describe()), ", ",
+                       schedule_name(*state_of(tuned.handle()).latest_schedule));
     object["tuned_seconds"] = seconds;
     object["tuned_choice"] = choice;
     text_ += detail::concat("    tuned: ", cell(seconds), choice, "\n\n");
   }
 
-  std::vector<int> extents_{32, 32, 32, 32};
+  std::vector<int> extents_;
   std::string precision_ = "both";
   int forced_ = 15;
   bool tuned_only_ = false;

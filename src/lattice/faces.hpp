@@ -32,12 +32,16 @@ class Faces {
   /// The zones at these places, or with none only their shapes.
   [[nodiscard]] Ghosts zones(Places places = {}) const;
 
+  /// Collective under `check=on`, where ranks that ask for different halos all get an error.
+  void compare_if_checking(std::string_view name) const {
+    if (state_.context.settings.check) require_agreement(name);
+  }
+
   /// Collective. Sees to it that `slots` exchanges are tuned and allocated, and returns their
   /// engine. `make_trial` is called only if there is work to do.
   template <class MakeTrial>
   Engine& prepared_engine(std::string_view name, int slots, MakeTrial&& make_trial) const {
     Engine* engine = find_engine(name);
-    if (state_.context.settings.check) require_agreement(name);
     if (engine != nullptr && engine->is_prepared(face_word_bytes, slots - 1)) return *engine;
     return prepare(engine, name, slots, make_trial());
   }

@@ -46,7 +46,7 @@ void translate_indices(const Communicator& comm, int own_index, int (&indices)[2
 }  // namespace
 
 LatticeState::LatticeState(MPI_Comm comm, const Geometry& given, const Options& options)
-    : context(comm, options), geometry(given), latest_boundary(context.settings.boundary) {
+    : context(comm, options), geometry(given) {
   context.comm.require_same(
       concat("extents ", shape_text(given.extents), ", grid ", shape_text(given.grid), ", forced ",
              given.forced, given.position ? ", with" : ", without", " a position"),
@@ -109,7 +109,14 @@ const Box& Lattice::box() const { return state_of(*this).place.box; }
 Coordinates Lattice::origin() const { return std::to_array(state_of(*this).place.origin); }
 
 Description Lattice::describe() const { return state_of(*this).context.description; }
-Boundary Lattice::boundary() const { return state_of(*this).latest_boundary; }
+
+Boundary Lattice::boundary() const {
+  const detail::qcd::LatticeState& state = state_of(*this);
+  if (!state.latest_schedule) return state.context.settings.boundary;
+  return state.latest_schedule == detail::qcd::Schedule::per_dimension ? Boundary::per_dimension
+                                                                       : Boundary::fused;
+}
+
 Counters Lattice::counters() const { return state_of(*this).context.counters; }
 
 }  // namespace seam::lattice

@@ -8,8 +8,10 @@
 namespace seam::detail::qcd {
 namespace {
 
+constexpr std::string_view exchange_name = "seam.halo";
+
 Engine& exchange_engine(const Faces& faces, int slots) {
-  return faces.prepared_engine("seam.halo", slots, [&] {
+  return faces.prepared_engine(exchange_name, slots, [&] {
     return Trial{{}, [&faces](Rounds& rounds, int /*variant*/, Stream stream) {
                    faces.pack(*rounds[0], stream);
                    rounds[0]->send_and_await_all(stream);
@@ -21,6 +23,7 @@ Engine& exchange_engine(const Faces& faces, int slots) {
 Faces checked_faces(const Spinor& field, const Halo& halo) {
   std::optional<Faces> faces;
   state_of(field).validate([&] { faces.emplace(field, halo); });
+  faces->compare_if_checking(exchange_name);
   return *faces;
 }
 

@@ -8,10 +8,6 @@
 namespace seam::detail::qcd {
 namespace {
 
-constexpr Schedule all_schedules[] = {Schedule::per_dimension, Schedule::fused,
-                                      Schedule::single_pass};
-constexpr const char* schedule_names[] = {"per_dimension", "fused", "single_pass"};
-
 // What the tuner may choose among. Only `boundary=auto` lets it change the rounding.
 std::span<const Schedule> allowed_schedules(const LatticeState& state, const OverlappedWork& work) {
   const std::span<const Schedule> offered(all_schedules, work.has_single_pass ? 3 : 2);
@@ -86,7 +82,7 @@ Engine& tuned_engine(const Faces& faces, const OverlappedWork& work,
                                *rounds[0], stream);
                 }};
     for (const Schedule schedule : schedules) {
-      trial.variants.emplace_back(schedule_names[static_cast<int>(schedule)]);
+      trial.variants.emplace_back(schedule_name(schedule));
     }
     return trial;
   };
@@ -161,6 +157,7 @@ void check_stencil(const lattice::Stencil& stencil, const LatticeState& state) {
 
 void run_overlapped(const Faces& faces, const OverlappedWork& work) {
   LatticeState& state = faces.state();
+  faces.compare_if_checking(work.name);
   const std::span<const Schedule> schedules = allowed_schedules(state, work);
   Schedule schedule = schedules[0];
   if (faces.dimensions() == 0) {
@@ -178,8 +175,7 @@ void run_overlapped(const Faces& faces, const OverlappedWork& work) {
         [&] { run_schedule(faces, work, schedule, transfer, faces.stream()); });
   }
   ++state.context.counters.calls;
-  state.latest_boundary =
-      schedule == Schedule::per_dimension ? Boundary::per_dimension : Boundary::fused;
+  state.latest_schedule = schedule;
 }
 
 }  // namespace seam::detail::qcd

@@ -32,6 +32,14 @@ enum class Schedule {
   single_pass,  ///< Waits for the halo and then does all sites. The same bits as `fused`.
 };
 
+inline constexpr Schedule all_schedules[] = {Schedule::per_dimension, Schedule::fused,
+                                             Schedule::single_pass};
+
+inline const char* schedule_name(Schedule schedule) {
+  constexpr const char* names[] = {"per_dimension", "fused", "single_pass"};
+  return names[static_cast<int>(schedule)];
+}
+
 /// What decides a halo's buffers and its best transport.
 struct FaceShape {
   std::array<std::uint64_t, 4> words{};  ///< Of one face; 0 where nothing is sent.
@@ -89,7 +97,7 @@ class LatticeState {
   int neighbour[2 * 4] = {};  ///< Ranks, at 2 mu + side.
   std::vector<FaceEngine> engines;
   Slots<HaloSlot> slots;
-  Boundary latest_boundary;
+  std::optional<Schedule> latest_schedule;
   /// For tests and benchmarks: overrides `boundary` and the tuner's choice of schedule.
   std::optional<Schedule> forced_schedule;
 };

@@ -201,7 +201,10 @@ TEST(Halos, BadArgumentsLeaveTheLatticeUsable) {
   refuses(invalid, "UKQCD", Spinor(lattice, {.basis = Basis::degrand_rossi}), {.project = true});
   refuses(invalid, "even number of slices", field, {.twist = two_flavours});
   refuses(invalid, "needs a doublet", field, {.twist = Twist{.c = 1}});
-  if (test::world_size() > 1) refuses(ErrorCode::mismatch, "halo", field, {.depth = last ? 2 : 1});
+  if (test::world_size() > 1) {
+    refuses(ErrorCode::mismatch, "halo", field, {.depth = last ? 2 : 1});
+    refuses(ErrorCode::mismatch, "halo", field, {.dimensions = last ? 0 : all_dimensions});
+  }
 
   PendingHalo pending = start(field);
   Values zone(64 * 12);

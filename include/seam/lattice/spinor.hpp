@@ -72,7 +72,7 @@ class SEAM_API Spinor {
   /// Copies a field of the same shape, converting its precision and basis to this one's.
   void assign(const Spinor& from, Stream stream = {}) const;
   /// From or to an array of float, double or their complex types, in host or device memory. With
-  /// host memory the work is done on return.
+  /// ordinary host memory the work is done on return. Pinned memory counts as device memory.
   void load(const ConstField& from, const HostOrder& order = {}, Stream stream = {}) const;
   void store(const Field& to, const HostOrder& order = {}, Stream stream = {}) const;
 
