@@ -1,0 +1,30 @@
+// What the two halo benchmarks measure alike: a call with parts left out, and under other work.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "backend/resources.hpp"
+#include "exchange/context.hpp"
+#include "tool/support/program.hpp"
+
+namespace seam::bench {
+
+/// A handle's operation, split around the caller's work.
+struct SplitOperation {
+  detail::Context& context;
+  Stream stream;
+  std::function<void()> whole;
+  std::function<void(const std::function<void()>& work)> around;
+};
+
+/// Collective. The median wall time of a call, when calls follow each other at once.
+double call_seconds(const tool::Session& session, const SplitOperation& operation);
+
+/// Collective. Times the call without each of its parts, and beside independent work that takes
+/// twice as long as the exchange. Adds the figures to `object`, and returns them as text.
+std::string break_down(const tool::Session& session, const SplitOperation& operation,
+                       tool::Json& object);
+
+}  // namespace seam::bench

@@ -1,0 +1,65 @@
+// seam-bench overlap: where a sum across ranks spends its time, and how much of its exchange hides
+// behind the caller's work.
+
+#include "bench/commands.hpp"
+#include "bench/halo/measures.hpp"
+#include "exchange/access.hpp"
+#include "gather_scatter/state.hpp"
+#include "tool/support/mesh_input.hpp"
+#include "tool/support/terminal.hpp"
+
+namespace seam::bench {
+namespace {
+
+class OverlapCommand : public tool::Command {
+  void declare(tool::Arguments& arguments) override {
+    mesh_.declare(arguments);
+    arguments.library_options();
+  }
+
+  bool run(const tool::Session& session) override {
+    if (session.comm.size() == 1) {
+      detail::fail(ErrorCode::invalid_argument,
+                   "one rank exchanges nothing; start more, or use `seam-bench exchange --parts`");
+    }
+    const std::vector<std::int64_t> ids =
+        mesh::point_ids(distribute_mesh(session, mesh_).own, mesh_.order);
+    GatherScatter gs(session.comm.get(), ids, session.options);
+    detail::Context& context = detail::Access::state(gs).context();
+
+    // All copies of a point start equal, so their average leaves the field as it is.
+    const std::vector<double> values(ids.begin(), ids.end());
+    const detail::Buffer u = detail::upload(*context.device, values);
+    const detail::OwnedStream stream(*context.device);
+    const SplitOperation operation{
+        context, stream, [&] { gs.apply(u.data<double>(), Op::average, stream); },
+        [&](const std::function<void()>& work) {
+          Pending pending = gs.start(u.data<double>(), Op::average, stream);
+          work();
+          pending.finish();
+        }};
+    const double seconds = call_seconds(session, operation);
+    std::vector<double> after(values.size());
+    detail::copy_now(*context.device, after.data(), u.data(), u.bytes());
+    const bool verified = session.comm.all(after == values);
+
+    tool::Json object;
+    object["ranks"] = session.comm.size();
+    object["path"] = to_string(gs.describe());
+    object["verified"] = verified;
+    object["apply_seconds"] = seconds;
+    const std::string parts = break_down(session, operation, object);
+    session.report(object, detail::concat(to_string(gs.describe()), verified ? "" : " WRONG",
+                                          "\n  ", tool::padded("whole call", 24),
+                                          tool::as_duration(seconds), "\n", parts));
+    return verified;
+  }
+
+  tool::MeshRequest mesh_;
+};
+
+}  // namespace
+
+std::unique_ptr<tool::Command> make_overlap_command() { return std::make_unique<OverlapCommand>(); }
+
+}  // namespace seam::bench

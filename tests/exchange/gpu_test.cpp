@@ -1,0 +1,131 @@
+// What only a real GPU can show: graphs, mapped memory and the flag kernel.
+#include "backend/gpu_flags.hpp"
+#include "backend/gpu_runtime.hpp"
+#include "support/rig.hpp"
+
+namespace seam::test {
+namespace {
+
+using detail::gpu::check;
+using detail::gpu::native;
+
+class Gpu : public testing::Test {
+ protected:
+  void SetUp() override {
+    if (backend() != detail::gpu_backend()) GTEST_SKIP() << "needs a GPU";
+  }
+};
+
+class Graph {
+ public:
+  Graph(Stream stream, const std::function<void()>& work) : stream_(native(stream)) {
+    check(SEAM_GPU(StreamBeginCapture)(stream_, SEAM_GPU(StreamCaptureModeGlobal)), "capture");
+    work();
+    check(SEAM_GPU(StreamEndCapture)(stream_, &graph_), "end the capture");
+    check(SEAM_GPU(GraphInstantiateWithFlags)(&runnable_, graph_, 0), "instantiate");
+  }
+  Graph(const Graph&) = delete;
+  Graph& operator=(const Graph&) = delete;
+  ~Graph() {
+    EXPECT_EQ(SEAM_GPU(GraphExecDestroy)(runnable_), detail::gpu::success);
+    EXPECT_EQ(SEAM_GPU(GraphDestroy)(graph_), detail::gpu::success);
+  }
+
+  void replay() { check(SEAM_GPU(GraphLaunch)(runnable_, stream_), "launch the graph"); }
+
+ private:
+  detail::gpu::NativeStream stream_;
+  SEAM_GPU(Graph_t) graph_ = nullptr;
+  SEAM_GPU(GraphExec_t) runnable_ = nullptr;
+};
+
+Exchange ring_exchange(const Rig& rig, const Options& options) {
+  return rig.exchange({{(world_rank() + 1) % world_size(), {0}}},
+                      {{(world_rank() + world_size() - 1) % world_size(), {1}}}, options);
+}
+
+TEST_F(Gpu, AGraphReplaysWithNewData) {
+  const Rig rig;
+  const std::vector<std::int64_t> ids{1, 1, 2};
+  const double ranks = world_size();
+  for (const char* path :
+       {"route=pairwise,same_node=write", "route=crystal,same_node=write,max_sharers=2",
+        "route=crystal,same_node=copy", "route=pairwise,send=nccl,same_node=off"}) {
+    const Options options = parse_options(path);
+    if (!rig.supports(options)) continue;
+    GatherScatter gs = rig.gather_scatter(ids, options);
+    Exchange exchange = ring_exchange(rig, options);
+    gs.prepare(Type::float64);
+    exchange.prepare(Type::float64);
+    EXPECT_TRUE(gs.describe().stream_ordered && exchange.describe().stream_ordered) << path;
+
+    DeviceVector<double> u(rig, {0, 0, 0});
+    DeviceVector<double> v(rig, {0, 0});
+    const auto work = [&] {
+      Pending pending = gs.start(u, Op::sum, rig.stream());
+      exchange.apply(v, v, Op::sum, rig.stream());
+      pending.finish();
+    };
+    Graph graph(rig.stream(), work);
+    for (int round = 1; round <= 6; ++round) {
+      const double x = round;
+      u.write({x, 2 * x, 4 * x});
+      v.write({x + world_rank(), 100});
+      round == 3 ? work() : graph.replay();
+      EXPECT_EQ(u.read(), (std::vector{3 * x * ranks, 3 * x * ranks, 4 * x * ranks})) << path;
+      EXPECT_EQ(v.read()[1], 100 + x + (world_rank() + world_size() - 1) % world_size()) << path;
+    }
+  }
+}
+
+TEST_F(Gpu, WhatCannotBeCapturedSaysSo) {
+  const Rig rig;
+  Exchange exchange = ring_exchange(rig, plain_mpi());
+  exchange.prepare(Type::float64);
+  DeviceVector<double> u(rig, {7, 0, 0, 0});
+  const Graph graph(rig.stream(), [&] {
+    EXPECT_TRUE(fails(ErrorCode::invalid_state, {"graph", "same_node=write"},
+                      [&] { exchange.apply(u, u, Op::sum, rig.stream()); }));
+    EXPECT_TRUE(fails(ErrorCode::invalid_state, {"graph", "prepare"}, [&] {
+      exchange.apply(interleaved(u, 2), interleaved(u, 2), Op::sum, rig.stream());
+    }));
+    rig.device().fill(u.data() + 3, 0, sizeof(double), rig.stream());
+  });
+  exchange.apply(u, u, Op::sum, rig.stream());
+  EXPECT_EQ(u.read(), (std::vector<double>{7, 7, 0, 0}));
+}
+
+TEST_F(Gpu, MappedMemoryCountsAsDeviceMemory) {
+  const Rig rig;
+  const detail::Buffer mapped(rig.device(), 2 * sizeof(double), detail::Memory::pinned);
+  EXPECT_EQ(rig.device().locate(mapped.data()), detail::Residence::device);
+  double* const u = mapped.data<double>();
+  u[0] = u[1] = 1;
+  rig.gather_scatter(std::vector<std::int64_t>{5, 5}, plain_mpi()).apply(u, Op::sum, rig.stream());
+  rig.synchronize();
+  EXPECT_EQ(u[1], 2 * world_size());
+}
+
+// This is AMD's path, which NVIDIA's GPUs otherwise never take.
+TEST_F(Gpu, TheFlagKernelHoldsAStreamBack) {
+  if (world_size() > 1) GTEST_SKIP() << "once is enough";
+  const Rig rig;
+  const detail::Buffer memory(rig.device(), 3 * sizeof(detail::Flag), detail::Memory::pinned);
+  detail::Flag* const flags = memory.data<detail::Flag>();
+  const auto is_raised = [&](int k) { return __atomic_load_n(&flags[k], __ATOMIC_ACQUIRE) != 0; };
+  std::fill_n(flags, 3, 0);
+  const detail::FlagStore before{&flags[0], 1};
+  const detail::FlagStore after{&flags[2], 1};
+  detail::Flag* const awaited = &flags[1];
+  detail::gpu::signal_and_await_by_kernel({&before, 1}, {&awaited, 1}, rig.stream());
+  detail::gpu::signal_and_await_by_kernel({&after, 1}, {}, rig.stream());
+  while (!is_raised(0)) {
+  }
+  EXPECT_FALSE(is_raised(2));
+  __atomic_store_n(awaited, 1, __ATOMIC_RELEASE);
+  rig.synchronize();
+  EXPECT_TRUE(is_raised(2));
+}
+
+}  // namespace
+}  // namespace seam::test

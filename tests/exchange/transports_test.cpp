@@ -1,0 +1,126 @@
+// Every route and transport under stress: calls back to back, a late rank and poisoned buffers.
+// SEAM_TEST_ROUNDS sets the number of calls.
+#include <chrono>
+#include <cstdlib>
+#include <thread>
+
+#include "exchange/engine.hpp"
+#include "gather_scatter/oracle.hpp"
+
+namespace seam::test {
+namespace {
+
+std::size_t round_count() {
+  const char* const text = std::getenv("SEAM_TEST_ROUNDS");
+  return text != nullptr ? std::strtoul(text, nullptr, 10) : 12;
+}
+
+void dawdle_now_and_then(std::size_t round) {
+  const auto late_rank = static_cast<int>(round / 2 % static_cast<std::size_t>(world_size()));
+  if (round % 100 < 6 && round % 2 == 0 && world_rank() == late_rank) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+}
+
+TEST(Transports, AllGiveTheOraclesBitsCallAfterCall) {
+  const Oracle oracle(random_ids(world_size(), 1, false));
+  const std::size_t points = oracle.ids(world_rank()).size();
+  Bits before;
+  Bits expected;
+  for (std::size_t round = 0; round < round_count(); ++round) {
+    std::vector<Bits> inputs;
+    inputs.reserve(static_cast<std::size_t>(world_size()));
+    for (int rank = 0; rank < world_size(); ++rank) {
+      inputs.push_back(random_values(Type::float64, oracle.ids(rank).size(),
+                                     round * 100 + unsigned(rank), false));
+    }
+    const Bits& mine = inputs[static_cast<std::size_t>(world_rank())];
+    const Bits result =
+        oracle.result(Action::apply, Op::sum, Reduction::ordered, {}, inputs, world_rank(), mine);
+    before.insert(before.end(), mine.begin(), mine.end());
+    expected.insert(expected.end(), result.begin(), result.end());
+  }
+
+  const Rig rig(true);
+  DeviceVector<std::uint64_t> fields(rig, before);
+  for (const Options& options : every_policy(rig)) {
+    GatherScatter gs = rig.gather_scatter(oracle.ids(world_rank()), options);
+    fields.write(before);
+    for (std::size_t round = 0; round < round_count(); ++round) {
+      dawdle_now_and_then(round);
+      gs.apply(reinterpret_cast<double*>(fields.data() + round * points), Op::sum, rig.stream());
+    }
+    EXPECT_TRUE(fields.read() == expected) << to_string(options);
+    EXPECT_EQ(gs.describe().route, options.route);
+    EXPECT_EQ(gs.describe().same_node, options.same_node);
+  }
+}
+
+// Nothing comes back up a chain, so only acknowledgements hold a fast sender back. Two segments go
+// to the next rank, one to the last, and one to the rank itself.
+detail::Pattern chain_pattern(int rank, int ranks) {
+  detail::Pattern pattern{{{rank, 3, 2}}, {{rank, 3, 2}}};
+  if (rank + 1 < ranks)
+    pattern.sends.insert(pattern.sends.end(), {{rank + 1, 1, 5}, {rank + 1, 0, 3}});
+  if (rank > 0)
+    pattern.receives.insert(pattern.receives.end(), {{rank - 1, 0, 3}, {rank - 1, 1, 5}});
+  if (rank == 0) pattern.sends.push_back({ranks - 1, 2, 4});
+  if (rank == ranks - 1) pattern.receives.push_back({0, 2, 4});
+  return pattern;
+}
+
+// The words of all rounds, segment after segment.
+Bits chain_words(const std::vector<detail::Segment>& segments, bool sent) {
+  Bits words;
+  for (std::uint64_t round = 0; round < round_count(); ++round) {
+    for (const detail::Segment& segment : segments) {
+      const auto origin = static_cast<std::uint64_t>(sent ? world_rank() : segment.peer);
+      for (std::uint64_t word = 0; word < segment.words; ++word) {
+        words.push_back(round << 32 | origin << 16 | unsigned(segment.channel) << 8 | word);
+      }
+    }
+  }
+  return words;
+}
+
+TEST(Transports, SegmentsArriveOneByOneThroughPoisonedBuffers) {
+  constexpr std::size_t word = sizeof(std::uint64_t);
+  const Rig rig(true);
+  detail::Device& device = rig.device();
+  const Stream stream = rig.stream();
+  const detail::Pattern pattern = chain_pattern(world_rank(), world_size());
+  const Bits expected = chain_words(pattern.receives, false);
+  const DeviceVector<std::uint64_t> outgoing(rig, chain_words(pattern.sends, true));
+  DeviceVector<std::uint64_t> incoming(rig, Bits(expected.size()));
+
+  for (const Options& options : every_policy(rig)) {
+    detail::Context context(MPI_COMM_WORLD, rig.with_backend(options), rig.given());
+    detail::Engine engine(context, {pattern});
+    engine.prepare(word, 1, 0, {});
+    detail::Transfer& transfer = *engine.rounds(word, 0).front();
+    incoming.write(Bits(expected.size()));
+    const std::uint64_t* from = outgoing.data();
+    std::uint64_t* to = incoming.data();
+    for (std::size_t round = 0; round < round_count(); ++round) {
+      transfer.open(word, stream);
+      for (std::size_t k = 0; k < pattern.sends.size(); from += pattern.sends[k++].words) {
+        device.copy(address_of(transfer.send_places().on_host[k], word), from,
+                    pattern.sends[k].words * word, stream);
+      }
+      transfer.send(stream);
+      dawdle_now_and_then(round);
+      for (std::size_t k = 0; k < pattern.receives.size(); to += pattern.receives[k++].words) {
+        while (round % 100 == 3 && !transfer.test(k)) std::this_thread::yield();
+        transfer.await(k, stream);
+        void* const inbox = address_of(transfer.receive_places().on_host[k], word);
+        device.copy(to, inbox, pattern.receives[k].words * word, stream);
+        device.fill(inbox, 0xff, pattern.receives[k].words * word, stream);
+      }
+      transfer.close(stream);
+    }
+    EXPECT_TRUE(incoming.read() == expected) << to_string(options);
+  }
+}
+
+}  // namespace
+}  // namespace seam::test

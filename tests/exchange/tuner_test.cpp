@@ -1,0 +1,122 @@
+// The tuner and its cache, as a user meets them.
+#include <unistd.h>
+
+#include <filesystem>
+#include <fstream>
+#include <sstream>
+#include <stdexcept>
+
+#include "base/communicator.hpp"
+#include "support/rig.hpp"
+
+namespace seam::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+class Tuner : public testing::Test {
+ protected:
+  void SetUp() override {
+    if (backend() == Backend::kokkos && world_size() < 3) GTEST_SKIP() << "nothing to choose";
+    const detail::Communicator comm(MPI_COMM_WORLD);
+    folder_ =
+        comm.broadcast(fs::temp_directory_path() / ("seam-tuner-" + std::to_string(getpid())), 0);
+    cache_ = folder_ / "cache";
+    if (world_rank() == 0) fs::create_directory(folder_);
+  }
+
+  void TearDown() override {
+    if (world_rank() == 0 && !folder_.empty()) fs::remove_all(folder_);
+  }
+
+  Exchange ring(const Options& options, std::size_t words = 1) const {
+    const int next = (world_rank() + 1) % world_size();
+    const int previous = (world_rank() + world_size() - 1) % world_size();
+    return rig_.exchange({{next, std::vector<std::int64_t>(words, 0)}},
+                         {{previous, std::vector<std::int64_t>(words, 1)}}, options);
+  }
+
+  // Runs one exchange, and says how its path was chosen.
+  std::string run_with_cache(std::size_t words = 1) const {
+    Exchange exchange = ring({.tune_cache = cache_}, words);
+    DeviceVector<double> u(rig_, {1.0 + world_rank(), 0.5});
+    exchange.apply(u, u, Op::sum, rig_.stream());
+    const double previous = (world_rank() + world_size() - 1) % world_size();
+    EXPECT_EQ(u.read(), (std::vector{1.0 + world_rank(), 0.5 + double(words) * (1 + previous)}));
+
+    Description path = exchange.describe();
+    path.stages = path.messages = 0;
+    detail::Communicator(MPI_COMM_WORLD).require_same(to_string(path), "choice");
+    EXPECT_EQ(exchange.counters().calls, 1U);
+    return path.tuned ? "tuned" : path.cached ? "cached" : "fixed";
+  }
+
+  void write(const std::string& text) const {
+    if (world_rank() == 0) std::ofstream(cache_) << text;
+  }
+
+  static std::string contents(const fs::path& path) {
+    MPI_Barrier(MPI_COMM_WORLD);
+    std::ostringstream text;
+    text << std::ifstream(path).rdbuf();
+    MPI_Barrier(MPI_COMM_WORLD);
+    return text.str();
+  }
+
+  Rig rig_;
+  fs::path folder_;
+  fs::path cache_;
+};
+
+TEST_F(Tuner, KeepsItsChoicesByPattern) {
+  write("seam-tune-cache 1\nanother-machines-key route=node\nhalf a line of noise\n");
+  EXPECT_EQ(run_with_cache(), "tuned");
+  EXPECT_EQ(run_with_cache(2), "tuned");
+  EXPECT_EQ(run_with_cache(), "cached");
+  EXPECT_EQ(run_with_cache(2), "cached");
+  std::string text = contents(cache_);
+  EXPECT_TRUE(text.starts_with("seam-tune-cache 1\nanother-machines-key route=node\n")) << text;
+
+  for (std::size_t at = 0; (at = text.find(" route=", at + 1)) != std::string::npos;)
+    text.insert(at + 7, "x");
+  write(text);
+  EXPECT_EQ(run_with_cache(), "tuned");
+}
+
+TEST_F(Tuner, ABadCacheOnlyMeansTuningAgain) {
+  const std::string newer = "seam-tune-cache 2\nwho knows\n";
+  write(newer);
+  EXPECT_EQ(run_with_cache(), "tuned");
+  EXPECT_EQ(contents(cache_), newer);
+
+  write("my thesis");
+  EXPECT_EQ(run_with_cache(), "tuned");
+  EXPECT_EQ(run_with_cache(), "cached");
+  EXPECT_EQ(contents(folder_ / "cache.damaged"), "my thesis");
+
+  for (const fs::path& unwritable : {folder_, folder_ / "missing" / "cache"}) {
+    cache_ = unwritable;
+    EXPECT_EQ(run_with_cache(), "tuned");
+  }
+}
+
+TEST_F(Tuner, RunsTheCallersWorkOnlyIfThereIsAChoice) {
+  int runs = 0;
+  Exchange fixed = ring(plain_mpi());
+  fixed.prepare(Type::float32, 1, 1, [&](Stream) { ++runs; });
+  EXPECT_EQ(runs, 0);
+  EXPECT_FALSE(fixed.describe().tuned);
+
+  Exchange open = ring({});
+  open.prepare(Type::float32, 1, 1, [&](Stream) { ++runs; });
+  EXPECT_GT(runs, 0);
+  EXPECT_EQ(open.counters().messages, 0U);
+  EXPECT_TRUE(fails(ErrorCode::invalid_state, {"overlap", "no luck"}, [&] {
+    open.prepare(Type::float64, 2, 1, [](Stream) {
+      if (world_rank() == 0) throw std::runtime_error("no luck");
+    });
+  }));
+}
+
+}  // namespace
+}  // namespace seam::test
