@@ -152,7 +152,8 @@ contains
     call expect_error(seam_error_invalid_state, "never")
     call pending%finish(stat, message)
     call expect_error(seam_error_invalid_state, "never")
-    call gs%init(MPI_COMM_WORLD, none, merge("route=scenic", "            ", rank == 0), stat, message)
+    call gs%init(MPI_COMM_WORLD, none, merge("route=scenic", "            ", rank == 0), &
+                 stat, message)
     call expect_error(seam_error_invalid_option, "scenic")
     call ring%init(MPI_COMM_WORLD, [seam_index_list(rank, [rank])], [seam_index_list(rank, [1])], &
                    stat=stat, errmsg=message)

@@ -61,7 +61,9 @@ contains
     integer(int64) :: ids(n)
 
     ids = ids_on(rank)
-    sums = [(sum([(sum(values_on(r, component), ids_on(r) == ids(i)), r = 0, ranks - 1)]), i = 1, n)]
+    do i = 1, n
+      sums(i) = sum([(sum(values_on(r, component), ids_on(r) == ids(i)), r = 0, ranks - 1)])
+    end do
     where (ids == 0) sums = values(component)
   end function
 
