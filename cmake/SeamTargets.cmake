@@ -1,7 +1,7 @@
 # Settings that all of Seam's own targets share. None of them reaches a user's target.
 
 function(seam_compile_settings target)
-  set(warnings -Wall -Wextra -Wconversion -Wno-sign-conversion $<$<BOOL:${SEAM_WERROR}>:-Werror>)
+  set(warnings -Wall -Wextra -Wconversion $<$<BOOL:${SEAM_WERROR}>:-Werror>)
   set_target_properties(${target} PROPERTIES
     CXX_STANDARD 20 CXX_STANDARD_REQUIRED ON CXX_EXTENSIONS OFF
     CUDA_STANDARD 20 CUDA_STANDARD_REQUIRED OFF
@@ -11,7 +11,8 @@ function(seam_compile_settings target)
     HIP_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
   target_compile_options(${target} PRIVATE
     "$<$<COMPILE_LANGUAGE:C,CXX>:${warnings}>"
-    "$<$<COMPILE_LANGUAGE:HIP>:${warnings}>"
+    "$<$<COMPILE_LANG_AND_ID:CXX,Clang,AppleClang,IntelLLVM>:-Wno-sign-conversion>"
+    "$<$<COMPILE_LANGUAGE:HIP>:${warnings};-Wno-sign-conversion>"
     # CMake 3.25 does not know that nvcc has C++20.
     "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20;--expt-relaxed-constexpr;-Xcompiler=-Wall,-Wextra>")
 endfunction()
