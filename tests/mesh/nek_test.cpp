@@ -110,6 +110,12 @@ TEST(Nmsh, ReadsThinPeriodicMeshesDespiteGarbageAndSurplus) {
   }
 }
 
+TEST(Nmsh, FallsBackOnGeometryIfZoneIdsDisagree) {
+  const Grid grid({2, 1, 1}, {true}, 3);
+  const std::size_t first_zone_id = 8 + 2 * 228 + 4 + 16;
+  EXPECT_TRUE(reads_as(nmsh_file(grid).replace(first_zone_id, 4, "junk"), grid));
+}
+
 TEST(Nmsh, ReadsEarlyLayouts) {
   const Grid grid({3, 2, 1}, {true, true, true}, 3);
   EXPECT_TRUE(reads_as(nmsh_file(grid, {.curve_count = false}), grid));

@@ -73,6 +73,22 @@ double squared_gap(const Position& a, const Position& b, const Position& units) 
   return dot(gap, gap);
 }
 
+/// Those under which the labels agree; all of them, if the labels are missing or contradictory.
+std::vector<Orientation> orientations_allowed(const Mesh& mesh, Face face, Face partner,
+                                              std::span<const std::int64_t> labels) {
+  std::vector<Orientation> all, agreeing;
+  for (int bits = 0; bits < Orientation::count(mesh.dimension); ++bits) {
+    const Orientation orientation{static_cast<std::uint8_t>(bits)};
+    bool agrees = !labels.empty();
+    for (int c = 0; agrees && c < corners_per_face(mesh.dimension); ++c) {
+      agrees = labels[mesh.vertex(face, c)] == labels[mesh.vertex(partner, orientation.corner(c))];
+    }
+    all.push_back(orientation);
+    if (agrees) agreeing.push_back(orientation);
+  }
+  return agreeing.empty() ? all : agreeing;
+}
+
 }  // namespace
 
 void check_periodic_face(std::int64_t element, std::int64_t elements, std::int64_t face,
@@ -92,19 +108,7 @@ PeriodicPair match_faces(const Mesh& mesh, Face face, Face partner,
                          std::span<const std::int64_t> labels) {
   if (face == partner) refuse("a face of element ", face.element + 1, " is periodic with itself");
 
-  std::vector<Orientation> allowed;
-  for (std::uint8_t bits = 0; bits < std::uint8_t(Orientation::count(mesh.dimension)); ++bits) {
-    const Orientation orientation{bits};
-    bool agrees = true;
-    for (int c = 0; !labels.empty() && c < corners_per_face(mesh.dimension); ++c) {
-      agrees &= labels[mesh.vertex(face, c)] == labels[mesh.vertex(partner, orientation.corner(c))];
-    }
-    if (agrees) allowed.push_back(orientation);
-  }
-  if (allowed.empty()) {
-    refuse("the periodic faces of elements ", face.element + 1, " and ", partner.element + 1,
-           " have different vertex ids");
-  }
+  const std::vector<Orientation> allowed = orientations_allowed(mesh, face, partner, labels);
   if (allowed.size() == 1) return {face, partner, allowed[0]};
 
   const Patch here = patch_of(mesh, face);
