@@ -1,10 +1,10 @@
-// One thread for each group. A pair waits for two loads in a row, and up to eight members for
-// three.
+// One thread for each group. The loads of up to eight members are all in flight at once.
 #include <algorithm>
 
 #include "kernels/gpu/columns.hpp"
 #include "kernels/gpu/group_kernel.hpp"
 #include "kernels/gpu/launch.hpp"
+#include "kernels/gpu/nvidia.hpp"
 #include "kernels/gpu/plans.hpp"
 
 namespace seam::detail::gpu {
@@ -20,30 +20,41 @@ struct ColumnArrays {
   const Index* tails;
 };
 
-template <Combine how, class T, bool sorted>
-__global__ void reduce_columns(const ColumnArrays plan, const Zeros zeros, const GroupCall call) {
+template <Combine how, class T, Extras extras>
+__global__ void reduce_columns(const ColumnArrays plan, const Zeros zeros,
+                               const SEAM_IN_PLACE GroupCall call) {
+  constexpr bool fused = extras != Extras::none;
+  constexpr bool sorted = extras == Extras::sorting;
   if (my_lane() >= lane_count(call.field)) return;
   const Lane lane = lane_of(call.field, my_lane());
-  T* data = point_address<T>(call.field, lane, 0);
-  const std::size_t stride = call.field.point_stride;
-  zeros.store(blockIdx.x, data, stride, lane.component >> call.mask_bits.component_shift);
+  const Points<T> field = points_of<T>(call.field, lane);
 
   const std::size_t g = my_item();
-  if (g >= plan.groups) return;
-  const Head head = plan.heads[g];
-  const std::size_t first_row = plan.slice_rows[g / Columns::slice];
-  const auto rows = static_cast<unsigned>(plan.slice_rows[g / Columns::slice + 1] - first_row);
+  Head head;
+  std::size_t first_row = 0;
+  unsigned rows = 0;
+  if (g < plan.groups) {
+    head = plan.heads[g];
+    first_row = plan.slice_rows[g / Columns::slice];
+    rows = static_cast<unsigned>(plan.slice_rows[g / Columns::slice + 1] - first_row);
+  }
   const Index* tail = plan.tails + first_row * Columns::slice + g % Columns::slice;
   const auto tail_member = [&](unsigned k) {
     return k < rows ? tail[k * Columns::slice] : Columns::none;
   };
+  Index kept[tail_batch];
+#pragma unroll
+  for (unsigned k = 0; k < tail_batch; ++k) kept[k] = tail_member(k);
 
-  const T first = data[head.first * stride];
-  const T second = data[head.second * stride];
+  wait_for_earlier_work();
+  if (fused) zeros.store(blockIdx.x, lane.component >> call.mask_bits.component_shift, field);
+  if (g >= plan.groups) return;
+
+  const T first = field[head.first];
+  const T second = field[head.second];
   T result;
   T room[sorted ? GroupKernel::max_members : 1];
   unsigned size = 2;
-  Index kept[tail_batch];
   const auto add = [&](T value) {
     if constexpr (sorted) {
       room[size] = value;
@@ -55,10 +66,8 @@ __global__ void reduce_columns(const ColumnArrays plan, const Zeros zeros, const
   {
     T values[tail_batch];
 #pragma unroll
-    for (unsigned k = 0; k < tail_batch; ++k) kept[k] = tail_member(k);
-#pragma unroll
     for (unsigned k = 0; k < tail_batch; ++k) {
-      if (kept[k] != Columns::none) values[k] = data[kept[k] * stride];
+      if (kept[k] != Columns::none) values[k] = field[kept[k]];
     }
     result = combine<how>(first, second);
 #pragma unroll
@@ -67,7 +76,7 @@ __global__ void reduce_columns(const ColumnArrays plan, const Zeros zeros, const
     }
   }
   for (unsigned k = tail_batch; tail_member(k) != Columns::none; ++k) {
-    add(data[tail_member(k) * stride]);
+    add(field[tail_member(k)]);
   }
   if constexpr (sorted) {
     if (size > 2) {
@@ -77,10 +86,10 @@ __global__ void reduce_columns(const ColumnArrays plan, const Zeros zeros, const
       result = fold_left<how, T>(size, [&](std::size_t k) { return room[k]; });
     }
   }
-  if (call.reducer.average) result = divided(result, size);
+  if (fused && call.reducer.average) result = divided(result, size);
 
   const auto store = [&](Index point) {
-    data[point * stride] = is_masked(call.mask_bits, lane.component, point) ? T{0} : result;
+    field[point] = fused && is_masked(call.mask_bits, lane.component, point) ? T{0} : result;
   };
   store(head.first);
   store(head.second);
@@ -102,8 +111,7 @@ class ColumnKernel final : public GroupKernel {
 
   [[nodiscard]] std::unique_ptr<GroupMask> plan_mask(
       const Lists<Index>& masked, const std::vector<bool>& members) const override {
-    return std::make_unique<ZeroLists>(device_, masked, members,
-                                       [](Index, Index k) { return k / block_threads; });
+    return std::make_unique<ZeroLists>(device_, masked, members, 0, [](Index) { return Index{0}; });
   }
 
   void run(const GroupCall& call, Stream stream) const override {
@@ -113,12 +121,11 @@ class ColumnKernel final : public GroupKernel {
     if (shape.grid.x == 0) return;
     const ColumnArrays plan{groups_, heads_.data<Head>(), slice_rows_.data<Index>(),
                             tails_.data<Index>()};
-    dispatch_groups(call.reducer, [&]<class T, Combine how, bool sorted>(
-                                      T, CombineTag<how>, std::bool_constant<sorted>) {
-      reduce_columns<how, T, sorted>
-          <<<shape.grid, shape.block, 0, native(stream)>>>(plan, zeros, call);
-    });
-    check_launch("launch the local reduction");
+    dispatch_groups(
+        call, [&]<class T, Combine how, Extras extras>(T, CombineTag<how>, ExtrasTag<extras>) {
+          launch_(reduce_columns<how, T, extras>, shape.grid, shape.block, 0, stream, plan, zeros,
+                  call);
+        });
   }
 
  private:
@@ -127,6 +134,7 @@ class ColumnKernel final : public GroupKernel {
   Buffer heads_;
   Buffer slice_rows_;
   Buffer tails_;
+  EarlyLauncher launch_;
 };
 
 }  // namespace

@@ -25,7 +25,7 @@ struct Side {
 
 template <Combine how, class T>
 __global__ void fold_rows(std::size_t rows, Side sources, Side targets,
-                          const std::uint64_t* divisors, const FoldCall call) {
+                          const std::uint64_t* divisors, const SEAM_IN_PLACE FoldCall call) {
   const std::size_t r = my_item();
   if (r >= rows || my_lane() >= lane_count(call.to)) return;
   const Lane lane = lane_of(call.to, my_lane());
@@ -40,7 +40,7 @@ __global__ void fold_rows(std::size_t rows, Side sources, Side targets,
 /// Rows of one source and one target. The target's address does not wait for the source's value.
 template <class Bits>
 __global__ void copy_rows(std::size_t rows, const Location* sources, const Location* targets,
-                          const FoldCall call) {
+                          const SEAM_IN_PLACE FoldCall call) {
   const std::size_t r = my_item();
   if (r >= rows || my_lane() >= lane_count(call.to)) return;
   const Lane lane = lane_of(call.to, my_lane());

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <numeric>
 #include <type_traits>
 #include <vector>
 
@@ -12,19 +11,60 @@
 #include "backend/resources.hpp"
 #include "kernels/addressing.hpp"
 #include "kernels/dispatch.hpp"
+#include "kernels/gpu/launch.hpp"
+#include "kernels/gpu/sort_into_lists.hpp"
 
 namespace seam::detail::gpu {
 
-/// Calls `launch(T{}, CombineTag<how>{}, std::bool_constant<sorted>{})`. Sorting gets kernels of
-/// its own, so that the others do not pay for its registers.
+/// What a kernel is compiled to do besides the plain fold, which should not pay for their
+/// registers.
+enum class Extras {
+  none,
+  fused,    ///< An average and a mask.
+  sorting,  ///< Those and `Reducer::sorted`.
+};
+
+template <Extras extras>
+using ExtrasTag = std::integral_constant<Extras, extras>;
+
+/// Calls `launch(T{}, CombineTag<how>{}, ExtrasTag<extras>{})`.
 template <class Launch>
-void dispatch_groups(const Reducer& reducer, Launch&& launch) {
-  dispatch(reducer, [&]<class T, Combine how>(T zero, CombineTag<how> tag) {
-    if constexpr (order_matters<how, T>) {
-      if (reducer.sorted) return launch(zero, tag, std::true_type{});
+void dispatch_groups(const GroupCall& call, Launch&& launch) {
+  dispatch(call.reducer, [&]<class T, Combine how>(T zero, CombineTag<how> tag) {
+    if (call.field.point_stride > largest_finite<unsigned> / sizeof(T)) {
+      fail(ErrorCode::limit_exceeded, "on a GPU, a field's points must be less than 4 GiB apart");
     }
-    launch(zero, tag, std::false_type{});
+    if constexpr (order_matters<how, T>) {
+      if (call.reducer.sorted) return launch(zero, tag, ExtrasTag<Extras::sorting>{});
+    }
+    if constexpr (how == Combine::sum) {
+      if (!call.reducer.average && call.mask == nullptr) {
+        return launch(zero, tag, ExtrasTag<Extras::none>{});
+      }
+    }
+    launch(zero, tag, ExtrasTag<Extras::fused>{});
   });
+}
+
+/// Values that lie a number of bytes apart, at one multiply-add each.
+template <class T, class Offset = unsigned>
+struct Spaced {
+  T* first;
+  unsigned bytes;
+
+  __device__ T& operator[](std::size_t k) const {
+    const Offset offset = Offset{static_cast<unsigned>(k)} * bytes;
+    return *reinterpret_cast<T*>(reinterpret_cast<char*>(first) + offset);
+  }
+};
+
+/// One lane of a field.
+template <class T>
+using Points = Spaced<T, std::size_t>;
+
+template <class T>
+__device__ Points<T> points_of(const FieldPart& field, Lane lane) {
+  return {point_address<T>(field, lane, 0), static_cast<unsigned>(field.point_stride * sizeof(T))};
 }
 
 /// The masked points that are in no group, dealt out to the thread blocks of a launch. Masked
@@ -37,44 +77,43 @@ struct Zeros {
 
   /// The threads of a block that differ in `threadIdx.y` share the work of one lane.
   template <class T>
-  __device__ void store(unsigned block, T* lane_data, std::size_t stride, int mask_set) const {
+  __device__ void store(unsigned block, int mask_set, Points<T> field) const {
     if (points == nullptr || block >= blocks) return;
     const Index* range = offsets + (per_component ? std::size_t{blocks} * mask_set : 0) + block;
     const Index end = range[1];
+#pragma unroll 1
     for (Index k = range[0] + threadIdx.y; k < end; k += blockDim.y) {
-      lane_data[points[k] * stride] = T{0};
+      field[points[k]] = T{0};
     }
   }
 };
 
 class ZeroLists final : public GroupMask {
  public:
-  /// `block_of(point, k)` names the thread block that zeroes the k-th unshared point of a list.
-  template <class BlockOf>
+  /// `home(point)` is the block that should zero a point, from the `blocks` that run anyway. What a
+  /// home has no room for goes to further blocks.
+  template <class Home>
   ZeroLists(Device& device, const Lists<Index>& masked, const std::vector<bool>& members,
-            BlockOf block_of)
-      : per_component_(masked.size() > 1) {
-    const auto for_each_zero = [&](auto visit) {
+            Index blocks, Home home)
+      : blocks_(blocks), per_component_(masked.size() > 1) {
+    const auto deal = [&](auto take) {
+      constexpr Index room = 2048;
       for (std::size_t list = 0; list < masked.size(); ++list) {
-        Index k = 0;
+        std::vector<Index> taken(blocks);
+        Index homeless = 0;
         for (const Index point : masked[list]) {
-          if (!members[point]) visit(list, block_of(point, k++), point);
+          if (members[point]) continue;
+          const bool at_home = blocks > 0 && taken[home(point)]++ < room;
+          take(list, at_home ? home(point) : blocks + homeless++ / block_threads, point);
         }
       }
     };
-    for_each_zero([&](std::size_t, Index block, Index) { blocks_ = std::max(blocks_, block + 1); });
-
-    // A counting sort. Filling moves each start into the place where the next one belongs.
-    std::vector<Index> offsets(masked.size() * blocks_ + 2);
-    for_each_zero(
-        [&](std::size_t list, Index block, Index) { ++offsets[list * blocks_ + block + 2]; });
-    std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
-    std::vector<Index> points(offsets.back());
-    for_each_zero([&](std::size_t list, Index block, Index point) {
-      points[offsets[list * blocks_ + block + 1]++] = point;
+    deal([&](std::size_t, Index block, Index) { blocks_ = std::max(blocks_, block + 1); });
+    const auto lists = sort_into_lists<Index>(masked.size() * blocks_, [&](auto add) {
+      deal([&](std::size_t list, Index block, Index point) { add(list * blocks_ + block, point); });
     });
-    points_ = upload(device, points);
-    offsets_ = upload(device, offsets);
+    points_ = upload(device, lists.items);
+    offsets_ = upload(device, lists.offsets);
   }
 
   static Zeros of(const GroupCall& call) {
@@ -87,7 +126,7 @@ class ZeroLists final : public GroupMask {
  private:
   Buffer points_;
   Buffer offsets_;
-  Index blocks_ = 0;
+  Index blocks_;
   bool per_component_;
 };
 

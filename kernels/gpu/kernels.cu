@@ -1,9 +1,22 @@
 #include "backend/kernels.hpp"
 
+#include "backend/gpu_runtime.hpp"
+#include "kernels/gpu/pages.hpp"
 #include "kernels/gpu/plans.hpp"
 
 namespace seam::detail {
 namespace {
+
+gpu::Limits current_limits() {
+  int device = 0;
+  gpu::Properties properties{};
+  gpu::check(SEAM_GPU(GetDevice)(&device), "name the current device");
+  gpu::check(SEAM_GPU(GetDeviceProperties)(&properties, device), "describe itself");
+  return {static_cast<unsigned>(properties.warpSize), properties.sharedMemPerBlock,
+          static_cast<std::size_t>(properties.l2CacheSize),
+          static_cast<std::size_t>(properties.multiProcessorCount) *
+              properties.maxThreadsPerMultiProcessor};
+}
 
 class GpuKernels final : public Kernels {
  public:
@@ -16,8 +29,13 @@ class GpuKernels final : public Kernels {
     return gpu::plan_updates(device_, updates);
   }
   std::unique_ptr<GroupKernel> plan_groups(const Lists<Index>& groups,
-                                           std::size_t /*points*/) override {
-    return gpu::plan_column_kernel(device_, groups);
+                                           std::size_t points) override {
+    // With a thread for every group at once, only latency counts, and columns have less of it.
+    const gpu::Limits limits = current_limits();
+    if (groups.size() <= limits.resident_threads / 4 || gpu::is_scattered(groups)) {
+      return gpu::plan_column_kernel(device_, groups);
+    }
+    return gpu::plan_tile_kernel(device_, limits, groups, points);
   }
   std::unique_ptr<MoveKernel> plan_moves(std::span<const Move> moves) override {
     return gpu::plan_moves(device_, moves);

@@ -6,6 +6,14 @@
 
 #include "backend/gpu_runtime.hpp"
 
+// For a kernel parameter that holds an array. nvcc would copy it to every thread's stack before
+// indexing it, which doubles the time of these kernels.
+#if defined(__NVCC__) && (!defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 700)
+#define SEAM_IN_PLACE __grid_constant__
+#else
+#define SEAM_IN_PLACE
+#endif
+
 namespace seam::detail::gpu {
 
 inline constexpr unsigned block_threads = 256;

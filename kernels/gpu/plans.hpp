@@ -13,8 +13,18 @@ std::unique_ptr<FoldKernel> plan_fold(Device& device, const FoldRows& rows);
 std::unique_ptr<UpdateKernel> plan_updates(Device& device, std::span<const Update> updates);
 std::unique_ptr<MoveKernel> plan_moves(Device& device, std::span<const Move> moves);
 
-// The two forms of GroupKernel.
+/// Of the current GPU.
+struct Limits {
+  unsigned warp = 0;
+  std::size_t shared_bytes = 0;  ///< For one thread block.
+  std::size_t cache_bytes = 0;
+  std::size_t resident_threads = 0;
+};
+
+// The two forms of GroupKernel. Either takes any groups, but tiles need at least one.
 
 std::unique_ptr<GroupKernel> plan_column_kernel(Device& device, const Lists<Index>& groups);
+std::unique_ptr<GroupKernel> plan_tile_kernel(Device& device, const Limits& limits,
+                                              const Lists<Index>& groups, std::size_t points);
 
 }  // namespace seam::detail::gpu

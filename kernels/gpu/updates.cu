@@ -25,7 +25,8 @@ __device__ void combine_atomically(T* target, T value) {
 }
 
 template <Combine how, class T>
-__global__ void apply_updates(std::size_t count, const Update* updates, const FoldCall call) {
+__global__ void apply_updates(std::size_t count, const Update* updates,
+                              const SEAM_IN_PLACE FoldCall call) {
   if (my_item() >= count || my_lane() >= lane_count(call.to)) return;
   const Lane lane = lane_of(call.to, my_lane());
   const Update update = updates[my_item()];

@@ -1,0 +1,84 @@
+// What the kernels do only on NVIDIA GPUs. None of it changes a result.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "backend/gpu_runtime.hpp"
+
+namespace seam::detail::gpu {
+
+/// Starts a copy to shared memory that takes no registers, and that brings in the whole cache line
+/// if it misses. Faces touch a line in pieces, and memory serves one long request much faster than
+/// several short ones.
+template <class T>
+__device__ void fetch(T& slot, const T* from) {
+#if __CUDA_ARCH__ >= 800
+  const auto to = static_cast<unsigned>(__cvta_generic_to_shared(&slot));
+  asm volatile("cp.async.ca.shared.global.L2::128B [%0], [%1], %2;" ::"r"(to), "l"(from),
+               "n"(sizeof(T)));
+#else
+  slot = *from;
+#endif
+}
+
+/// Waits for this thread's fetches.
+__device__ inline void finish_fetches() {
+#if __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
+}
+
+/// Makes the compiler work out again what follows from `word`, rather than hold it in registers.
+__device__ inline void forget_derived_values([[maybe_unused]] std::uint32_t& word) {
+#if defined(__CUDA_ARCH__)
+  asm volatile("" : "+r"(word));
+#endif
+}
+
+/// A kernel that EarlyLauncher starts must call this before it touches anything but its plan.
+__device__ inline void wait_for_earlier_work() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+}
+
+namespace {
+
+/// Stands for the kernels of its file, which are all compiled for the same architectures.
+__global__ void representative_kernel() {}
+
+/// Lets a kernel start, and read its plan, while the stream's previous kernel is being retired.
+class EarlyLauncher {
+ public:
+  EarlyLauncher() {
+    // Graphs can capture such launches since CUDA 12.3. Code built for an older GPU cannot wait.
+#if defined(SEAM_WITH_CUDA) && CUDART_VERSION >= 12030
+    cudaFuncAttributes attributes{};
+    check(cudaFuncGetAttributes(&attributes, representative_kernel), "load Seam's kernels");
+    early_ = attributes.ptxVersion >= 90;
+#endif
+  }
+
+  template <class... Parameters, class... Arguments>
+  void operator()(void (*kernel)(Parameters...), dim3 grid, dim3 block, std::size_t shared_bytes,
+                  Stream stream, const Arguments&... arguments) const {
+#if defined(SEAM_WITH_CUDA)
+    cudaLaunchAttribute early{};
+    early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    early.val.programmaticStreamSerializationAllowed = 1;
+    const cudaLaunchConfig_t config{grid,           block,  shared_bytes,
+                                    native(stream), &early, early_ ? 1U : 0U};
+    check(cudaLaunchKernelEx(&config, kernel, arguments...), "launch a kernel");
+#else
+    kernel<<<grid, block, shared_bytes, native(stream)>>>(arguments...);
+    check_launch("launch a kernel");
+#endif
+  }
+
+ private:
+  [[maybe_unused]] bool early_ = false;
+};
+
+}  // namespace
+}  // namespace seam::detail::gpu

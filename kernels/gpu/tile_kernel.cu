@@ -1,0 +1,206 @@
+// One thread block for each tile. See tiles.hpp for the plan, and docs/kernels.md for the reasons.
+#include <algorithm>
+#include <utility>
+
+#include "kernels/gpu/group_kernel.hpp"
+#include "kernels/gpu/launch.hpp"
+#include "kernels/gpu/nvidia.hpp"
+#include "kernels/gpu/plans.hpp"
+#include "kernels/gpu/tiles.hpp"
+
+// The kernel lives on the loads that it has in flight, so it gives up registers for threads.
+#if __CUDA_ARCH__ == 700 || __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
+#define SEAM_TILE_BOUNDS __launch_bounds__(max_threads, 2)
+#else
+#define SEAM_TILE_BOUNDS __launch_bounds__(max_threads)
+#endif
+
+namespace seam::detail::gpu {
+namespace {
+
+constexpr unsigned max_threads = 1024;
+template <class T>
+constexpr unsigned members_per_thread = sizeof(T) == 4 ? 6 : 4;
+
+struct TileArrays {
+  const Tile* tiles;
+  const std::uint32_t* words;
+  const Index* bases;
+  unsigned count;
+  unsigned offset_bits;
+  unsigned slots;  ///< Of the largest tile.
+};
+
+/// Replaces every slot by the fold of its group. `word` describes this thread's first larger group.
+template <Combine how, Extras extras, class T>
+__device__ void fold_slots(Spaced<T> slots, const Tile& tile, const std::uint32_t* group_words,
+                           GroupWord word, bool average) {
+#pragma unroll 1
+  for (unsigned g = threadIdx.y; g < tile.larger;) {
+    const Spaced<T> group{&slots[word.first()], word.step() * slots.bytes};
+    const unsigned size = word.size();
+    if constexpr (extras == Extras::sorting) sort_in_total_order(group, size);
+    T result = combine<how>(combine<how>(group[0], group[1]), group[2]);
+#pragma unroll 1
+    for (unsigned k = 3; k < size; ++k) result = combine<how>(result, group[k]);
+    if (average) result = divided(result, size);
+#pragma unroll 1
+    for (unsigned k = 0; k < size; ++k) group[k] = result;
+    if ((g += blockDim.y) < tile.larger) word.bits = __ldg(group_words + g);
+  }
+  // From the other end, where the threads have no larger group.
+#pragma unroll 1
+  for (unsigned p = blockDim.y - 1 - threadIdx.y; p < tile.pairs; p += blockDim.y) {
+    const T result = combine<how>(slots[p], slots[tile.pairs + p]);
+    slots[p] = slots[tile.pairs + p] = average ? divided(result, 2) : result;
+  }
+}
+
+/// `threadIdx.x` and `blockIdx.x` give the lane, so all lanes of a tile run close together and
+/// find its pattern in the cache.
+template <Combine how, class T, Extras extras>
+__global__ void SEAM_TILE_BOUNDS reduce_tiles(const TileArrays plan, const Zeros zeros,
+                                              const SEAM_IN_PLACE GroupCall call) {
+  constexpr bool fused = extras != Extras::none;
+  constexpr unsigned rounds = members_per_thread<T>;
+  extern __shared__ std::uint64_t tile_memory[];
+  T* const all_slots = reinterpret_cast<T*>(tile_memory);
+  const Spaced<T> slots{all_slots + threadIdx.x, blockDim.x * unsigned{sizeof(T)}};
+  Index* const bases = reinterpret_cast<Index*>(all_slots + plan.slots * blockDim.x);
+
+  const auto lane_number = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
+  const bool has_lane = lane_number < lane_count(call.field);
+  const Lane lane = lane_of(call.field, has_lane ? lane_number : 0);
+  const Points<T> field = points_of<T>(call.field, lane);
+
+  // A block past the last tile reads that one's plan, and does no more than store zeros.
+  const unsigned number = blockIdx.z * gridDim.y + blockIdx.y;
+  const Tile tile = plan.tiles[number < plan.count ? number : plan.count - 1];
+  const unsigned members = has_lane && number < plan.count ? tile.members : 0;
+  const auto member = [](unsigned r) { return threadIdx.y + r * blockDim.y; };
+
+  // Spare threads repeat the last member, so that only their loads and stores of the field need a
+  // guard. The kernel is short of issue slots as well as registers.
+  MemberWord mine[rounds];
+#pragma unroll
+  for (unsigned r = 0; r < rounds; ++r) {
+    mine[r].bits = __ldg(plan.words + (tile.pattern + min(member(r), tile.members - 1U)));
+  }
+  const std::uint32_t* group_words = plan.words + (tile.pattern + tile.members);
+  const GroupWord first_group{threadIdx.y < tile.larger ? __ldg(group_words + threadIdx.y) : 0};
+#pragma unroll 1
+  for (unsigned k = threadIdx.y; k < tile.pages && threadIdx.x == 0; k += blockDim.y) {
+    bases[k] = __ldg(plan.bases + (tile.bases + k));
+  }
+  __syncthreads();
+
+  const auto point = [&](unsigned r) {
+    return bases[mine[r].page(plan.offset_bits)] + mine[r].displacement();
+  };
+  Index points[rounds];
+#pragma unroll
+  for (unsigned r = 0; r < rounds; ++r) points[r] = point(r);
+  wait_for_earlier_work();
+#pragma unroll
+  for (unsigned r = 0; r < rounds; ++r) {
+    if (member(r) < members) fetch(slots[mine[r].slot()], &field[points[r]]);
+  }
+
+  unsigned masked = 0;
+  if (fused && call.mask != nullptr) {
+    const int set = lane.component >> call.mask_bits.component_shift;
+    const std::uint32_t* bits = call.mask_bits.bits + set * call.mask_bits.stride;
+#pragma unroll
+    for (unsigned r = 0; r < rounds; ++r) {
+      masked |= (__ldg(bits + points[r] / 32) >> points[r] % 32 & 1) << r;
+    }
+    if (has_lane) zeros.store(number, set, field);
+  }
+  finish_fetches();
+  __syncthreads();
+  fold_slots<how, extras>(slots, tile, group_words, first_group, fused && call.reducer.average);
+  __syncthreads();
+
+#pragma unroll
+  for (unsigned r = 0; r < rounds; ++r) {
+    forget_derived_values(mine[r].bits);
+    const T result = slots[mine[r].slot()];
+    T& target = field[point(r)];
+    if (member(r) < members) target = (masked >> r & 1) != 0 ? T{0} : result;
+  }
+}
+
+class TileKernel final : public GroupKernel {
+ public:
+  TileKernel(Device& device, const Limits& limits, const Pages& pages, Tiles tiles)
+      : device_(device),
+        limits_(limits),
+        pages_(pages),
+        tile_of_page_(std::move(tiles.tile_of_page)),
+        tiles_(upload(device, tiles.tiles)),
+        words_(upload(device, tiles.words)),
+        bases_(upload(device, tiles.bases)),
+        plan_{tiles_.data<Tile>(),  words_.data<std::uint32_t>(),
+              bases_.data<Index>(), static_cast<unsigned>(tiles.tiles.size()),
+              tiles.offset_bits,    0} {
+    for (const Tile& tile : tiles.tiles) {
+      plan_.slots = std::max<unsigned>(plan_.slots, tile.members);
+      most_pages_ = std::max<unsigned>(most_pages_, tile.pages);
+    }
+  }
+
+  [[nodiscard]] std::unique_ptr<GroupMask> plan_mask(
+      const Lists<Index>& masked, const std::vector<bool>& members) const override {
+    return std::make_unique<ZeroLists>(device_, masked, members, plan_.count, [&](Index point) {
+      return tile_of_page_[pages_.of(point)];
+    });
+  }
+
+  void run(const GroupCall& call, Stream stream) const override {
+    const Zeros zeros = ZeroLists::of(call);
+    dispatch_groups(
+        call, [&]<class T, Combine how, Extras extras>(T, CombineTag<how>, ExtrasTag<extras>) {
+          const unsigned team =
+              blocks_for(plan_.slots, members_per_thread<T> * limits_.warp) * limits_.warp;
+          const std::size_t lane_bytes = plan_.slots * sizeof(T);
+          const std::size_t base_bytes = most_pages_ * sizeof(Index);
+          // Interleaved components share their sectors, so a block takes as many of them as fit.
+          const std::size_t fit = std::min<std::size_t>(
+              max_threads / team, (limits_.shared_bytes - base_bytes) / lane_bytes);
+          const unsigned lanes = blocks_for(call.field.inner, blocks_for(call.field.inner, fit));
+          const unsigned blocks = std::max(plan_.count, zeros.blocks);
+          const unsigned layers = blocks_for(blocks, max_grid_rows);
+          const dim3 grid(blocks_for(lane_count(call.field), lanes), blocks_for(blocks, layers),
+                          layers);
+          launch_(reduce_tiles<how, T, extras>, grid, dim3(lanes, team),
+                  lanes * lane_bytes + base_bytes, stream, plan_, zeros, call);
+        });
+  }
+
+ private:
+  static constexpr unsigned max_grid_rows = 65535;
+
+  Device& device_;
+  Limits limits_;
+  Pages pages_;
+  std::vector<Index> tile_of_page_;
+  Buffer tiles_;
+  Buffer words_;
+  Buffer bases_;
+  TileArrays plan_;
+  unsigned most_pages_ = 0;
+  EarlyLauncher launch_;
+};
+
+}  // namespace
+
+std::unique_ptr<GroupKernel> plan_tile_kernel(Device& device, const Limits& limits,
+                                              const Lists<Index>& groups, std::size_t points) {
+  const Pages pages = find_pages(groups, points);
+  // A sum of doubles finds a line again if less than about a fifth of the cache has passed since.
+  const std::size_t reach = limits.cache_bytes / (5 * sizeof(double));
+  Tiles tiles = plan_tiles(groups, pages, visiting_order(groups, pages, reach), 1024);
+  return std::make_unique<TileKernel>(device, limits, pages, std::move(tiles));
+}
+
+}  // namespace seam::detail::gpu
