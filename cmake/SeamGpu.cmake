@@ -82,7 +82,10 @@ function(seam_gpu_sources target)
     target_link_libraries(${target} PRIVATE seam_gpu_runtime)
     set_source_files_properties(${ARGN} TARGET_DIRECTORY ${target}
                                 PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-    list(FILTER ARGN INCLUDE REGEX "\\.cu$")
+    # On its NVIDIA platform, HIP declares graphs and stream capture only to nvcc.
+    if(SEAM_GPU STREQUAL SEAM_GPU_LANGUAGE)
+      list(FILTER ARGN INCLUDE REGEX "\\.cu$")
+    endif()
     if(ARGN)
       set_source_files_properties(${ARGN} TARGET_DIRECTORY ${target}
                                   PROPERTIES LANGUAGE ${SEAM_GPU_LANGUAGE})
