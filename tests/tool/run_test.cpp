@@ -1,12 +1,14 @@
 // The real program, from outside.
 #include <numeric>
 
+#include "base/fail.hpp"
 #include "mesh/writers.hpp"
 #include "tool/launch.hpp"
 
 namespace seam::test {
 namespace {
 
+using detail::concat;
 using std::to_string;
 
 std::string in_quotes(const std::string& path) { return "'" + path + "'"; }
@@ -106,8 +108,9 @@ TEST(Run, GivesOneLineForABadFileUnderAMemoryCap) {
        "the file is truncated"},
       {huge, "not a mesh"}};
   for (const auto& [path, cause] : causes) {
-    const Launch run = launch(3, "sh -c \"" + cap + "exec '" SEAM_TOOL "' run '" + path + "'\"");
-    EXPECT_TRUE(run.refused("seam: " + path + ": " + cause));
+    const Launch run =
+        launch(3, concat("sh -c \"", cap, "exec '" SEAM_TOOL "' run '", path, "'\""));
+    EXPECT_TRUE(run.refused(concat("seam: ", path, ": ", cause)));
   }
 }
 

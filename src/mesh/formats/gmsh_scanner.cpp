@@ -59,7 +59,8 @@ bool GmshScanner::accept(std::string_view expected) {
 
 void GmshScanner::refuse_word(std::string_view word, std::string_view expected) const {
   if (cursor_.at_end() && word != end_mark_) cursor_.refuse_truncated();
-  const auto line = 1 + std::count(bytes_.data(), word.data(), '\n');
+  const std::string_view read = bytes_.substr(0, bytes_.size() - cursor_.rest().size());
+  const auto line = 1 + std::count(read.begin(), read.end(), '\n');
   refuse("line ", line, ": expected ", expected, " in the ", place_, ", but found \"",
          printable(word), "\"", word.starts_with('$') ? "; a count is too large" : "");
 }

@@ -45,7 +45,7 @@ int number_in_range(const std::string& name, const std::string& text, int least,
 /// Binds a list, whose default the first value given replaces.
 template <class T, class Convert>
 CLI::Option* add_list(CLI::App& app, const std::string& name, std::vector<T>& target,
-                      const std::string& help, Convert convert) {
+                      const std::string& help, const Convert& convert) {
   const auto take_all = [&target, convert](const CLI::results_t& values) {
     target.clear();
     for (const std::string& value : values) target.push_back(convert(value));
