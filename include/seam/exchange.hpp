@@ -40,7 +40,7 @@ class [[nodiscard]] SEAM_API PendingExchange {
   PendingExchange() noexcept = default;
   PendingExchange(PendingExchange&& other) noexcept;
   PendingExchange& operator=(PendingExchange&& other) noexcept;
-  /// Withdraws the receives if nothing was sent; else waits for the messages and drops them.
+  /// After `send`, waits for the messages and drops them. Before it, waits for nothing.
   ~PendingExchange();
 
   /// Takes a snapshot of the listed entries and sends it.

@@ -116,7 +116,8 @@ class SEAM_API GatherScatter {
   Pending start_gather(const ConstField& points, const Field& owned, Op op = Op::sum,
                        Stream stream = {});
 
-  /// Collective. Copies each owned entry to all points of its group.
+  /// Collective. Copies each owned entry to all points of its group. Points whose group has no
+  /// owner keep their values.
   void scatter(const ConstField& owned, const Field& points, Stream stream = {});
   Pending start_scatter(const ConstField& owned, const Field& points, Stream stream = {});
 

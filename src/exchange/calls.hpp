@@ -52,6 +52,9 @@ class Slots {
     return calls_[index];
   }
 
+  [[nodiscard]] auto begin() const { return calls_.begin(); }
+  [[nodiscard]] auto end() const { return calls_.end(); }
+
  private:
   std::deque<Call> calls_;
 };

@@ -49,8 +49,6 @@ class Engine {
   Engine(Context& context, std::vector<Pattern> rounds);
 
   [[nodiscard]] const std::vector<Pattern>& patterns() const { return patterns_; }
-  /// False if no rank sends anything, so that the transfers can be left out.
-  [[nodiscard]] bool has_traffic() const { return traffic_.any; }
 
   /// Local. Whether `rounds` can be called. Words of similar size share their buffers.
   [[nodiscard]] bool is_prepared(std::size_t word_bytes, int slot) const;

@@ -52,6 +52,8 @@ void ExchangeState::prepare_slots(Type type, int width, int slots,
     }
   });
 
+  reclaim(calls_[calls_.lowest_free()], 0);  // The tuner uses its tags.
+
   Overlap overlap(work);
   StandInField from;
   StandInField to;
@@ -83,8 +85,18 @@ void ExchangeState::prepare_slots(Type type, int width, int slots,
   overlap.raise(context_.comm);
 }
 
+// Dropping must not wait for other ranks: it may be one rank's exception unwinding. So the receives
+// stay, for a second attempt to use. Any other use of the slot means that all ranks dropped theirs.
+void ExchangeState::reclaim(Call& call, std::size_t word_bytes) {
+  const std::size_t dropped = std::exchange(call.dropped_word_bytes, 0);
+  if (dropped != 0 && dropped != word_bytes) {
+    context_.communicating([&] { call.transfer->withdraw(); });
+  }
+}
+
 Transfer& ExchangeState::transfer_for(Type type, int width, int slot) {
   const std::size_t word_bytes = word_bytes_of(type, width);
+  reclaim(calls_[slot], word_bytes);
   if (!engine_->is_prepared(word_bytes, slot)) prepare_slots(type, width, slot + 1, {});
   calls_[slot].room.reserve(*context_.device, sorting_bytes(type, width));
   return *engine_->rounds(word_bytes, slot).front();
@@ -220,7 +232,11 @@ void ExchangeState::drop(int slot) noexcept {
     context_.require_usable();
     const DeviceScope scope(*context_.device, "seam::Exchange::drop");
     Call& call = calls_[slot];
-    call.sent ? call.transfer->close(call.stream) : call.transfer->withdraw();
+    if (call.sent) {
+      call.transfer->close(call.stream);
+    } else {
+      call.dropped_word_bytes = word_bytes_of(call.type, call.width);
+    }
     call.busy = false;
   } catch (...) {
     if (!context_.failure) context_.failure = current_error();

@@ -36,6 +36,8 @@ class ExchangeState {
     Type type = Type::float64;
     int width = 1;
     Transfer* transfer = nullptr;
+    // Set if the exchange was dropped before it sent, with its receives still posted.
+    std::size_t dropped_word_bytes = 0;
     Stream stream;
     Reducer reducer;
     Operand from;
@@ -46,6 +48,7 @@ class ExchangeState {
   void prepare_slots(Type type, int width, int slots, const std::function<void(Stream)>& work);
   [[nodiscard]] Transfer& transfer_for(Type type, int width, int slot);
   [[nodiscard]] std::size_t sorting_bytes(Type type, int width) const;
+  void reclaim(Call& call, std::size_t word_bytes);
   void bind_source(Call& call, const ConstField& from, Stream stream);
   void bind_target(Call& call, const Field& to, Op op, Stream stream);
   void pack(Call& call, Stream stream);

@@ -35,6 +35,10 @@ class Operand {
 
   [[nodiscard]] std::span<const FieldPart> parts() const { return parts_; }
   [[nodiscard]] bool overlaps(const Operand& other) const;
+  [[nodiscard]] bool begins_where(const Operand& other) const {
+    return !extents_.empty() && !other.extents_.empty() &&
+           extents_[0].data == other.extents_[0].data;
+  }
 
   /// The caller's arrays are in host memory, and kernels work on a copy.
   [[nodiscard]] bool is_mirrored() const { return mirrored_; }

@@ -48,6 +48,7 @@ Transfer::~Transfer() {
       binding_.pinned_memory.abandon();
       node_->unblock();
     } else {
+      if (receives_posted_ && mpi_is_running()) mpi_[0].receives.cancel();
       device_.wait(lane_, done_);
       device_.synchronize(lane_);
     }

@@ -10,7 +10,7 @@ namespace seam::detail {
 
 Operator::Operator(Context& context, Action action, const Topology& topology,
                    const GroupKernel* groups, const Ownership* ownership)
-    : context_(context), groups_(groups) {
+    : context_(context), groups_(groups), any_shared_(context.comm.any(!topology.shared.empty())) {
   // An action with one giver only copies, and must keep the bits.
   const bool copies = action == Action::scatter || action == Action::update_ghosts;
   const Reduction reduction = copies ? Reduction::ordered : context.settings.reduction;
@@ -35,7 +35,7 @@ Operator::Operator(Context& context, Action action, const Topology& topology,
 }
 
 void Operator::start(GatherScatterCall& call, bool flush) {
-  if (!engine_->has_traffic()) return;
+  if (!any_shared_) return;
   Transfer& transfer = *call.rounds->front();
   call.from().upload(*context_.device, call.stream);
   transfer.open(call.word_bytes, call.stream);
@@ -49,7 +49,7 @@ void Operator::start(GatherScatterCall& call, bool flush) {
 }
 
 bool Operator::progress(GatherScatterCall& call) {
-  return !engine_->has_traffic() || call.rounds->front()->progress();
+  return !any_shared_ || call.rounds->front()->progress();
 }
 
 void Operator::finish(GatherScatterCall& call) {
@@ -58,7 +58,7 @@ void Operator::finish(GatherScatterCall& call) {
   call.target.upload(device, call.stream);
   const FoldCall fold{.reducer = call.reducer, .scratch = call.room.enter(device, call.stream)};
   if (!context_.omissions.local_work) reduce_locally(call, fold);
-  if (engine_->has_traffic()) unpack(call, fold);
+  if (any_shared_) unpack(call, fold);
   call.room.leave(device, call.stream);
   call.target.download(device, call.stream);
 }

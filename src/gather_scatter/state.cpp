@@ -157,6 +157,10 @@ void GatherScatterState::bind(const Request& request, GatherScatterCall& call) {
            " overlap; use separate arrays");
     }
   }
+  for (const GatherScatterCall& other : calls_) {
+    if (!other.busy || !other.target.begins_where(call.target)) continue;
+    fail(ErrorCode::invalid_argument, "an operation on this field is in flight; finish it first");
+  }
   if (call.from().is_mirrored() || call.target.is_mirrored()) {
     refuse_while_capturing(device, request.stream, "a host array");
   }

@@ -111,8 +111,12 @@ TEST(Exchange, StepsOutOfOrderAreRefusedAndDroppedOnesDoNoHarm) {
   Exchange exchange = rig.exchange({{next, {0}}}, {{previous, {1}}}, plain_mpi());
   DeviceVector<int> stale(rig, {-1, -1});
   DeviceVector<int> u(rig, {world_rank(), -2});
-  static_cast<void>(exchange.post_receives(Type::int32));
+  static_cast<void>(exchange.post_receives(Type::int64));
   exchange.post_receives(Type::int32).send(stale, rig.stream());
+  if (world_rank() == 0) {  // One rank's exception unwinds past its exchange, and it tries again.
+    EXPECT_TRUE(fails(ErrorCode::invalid_argument, {"has 0 values"},
+                      [&] { exchange.post_receives(Type::int32).send(std::span(u.data(), 0)); }));
+  }
 
   PendingExchange pending = exchange.post_receives(Type::int32);
   EXPECT_TRUE(fails(ErrorCode::invalid_state, {"send first"}, [&] { pending.finish(u); }));

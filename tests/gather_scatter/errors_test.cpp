@@ -96,6 +96,14 @@ TEST(Errors, BadArgumentsAreLocalAndHarmless) {
   expect_working(rig, gs);
 }
 
+TEST(Errors, AFieldTakesOneOperationAtATime) {
+  const Rig rig;
+  GatherScatter gs = rig.gather_scatter(pair_and_common, plain_mpi());
+  DeviceVector<double> u(rig, {1, 2, 3});
+  const Pending pending = gs.start(u, Op::sum, rig.stream());
+  EXPECT_TRUE(fails(bad_argument, {"in flight"}, [&] { gs.apply(u); }));
+}
+
 TEST(Errors, AHostHandleRefusesGpuMemory) {
   if (backend() != Backend::cuda && backend() != Backend::hip) GTEST_SKIP() << "needs a GPU";
   const Rig rig;

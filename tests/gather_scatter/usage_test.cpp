@@ -110,17 +110,19 @@ TEST(Usage, HandlesWorkFromDifferentThreads) {
     GTEST_SKIP() << "no threads here";
   const Ids ids = ring_ids(world_rank(), world_size());
   const Rig rigs[2] = {Rig(), Rig()};
-  // Ranks that share a GPU and wait on its streams cannot allocate in different orders.
-  Options options = plain_mpi();
-  if (backend() == Backend::host) options = {.threads = 4};
-  GatherScatter handles[] = {rigs[0].gather_scatter(ids, options),
-                             rigs[1].gather_scatter(ids, options)};
+  GatherScatter handles[] = {rigs[0].gather_scatter(ids, {.threads = 4}),
+                             rigs[1].gather_scatter(ids)};
+  DeviceVector<double> fields[] = {{rigs[0], ring_values(ids, 0, false)},
+                                   {rigs[1], ring_values(ids, 0, false)}};
+  if (backend() != Backend::host) {  // Tuning frees memory, which waits for the whole GPU.
+    for (GatherScatter& gs : handles) gs.prepare(Type::float64);
+  }
   const auto work = [&](std::size_t thread) {
     for (int round = 0; round < 10; ++round) {
       const double scale = round + 100.0 * static_cast<double>(thread);
-      DeviceVector<double> u(rigs[thread], ring_values(ids, scale, false));
-      handles[thread].apply(u, Op::sum, rigs[thread].stream());
-      EXPECT_EQ(u.read(), ring_values(ids, scale, true));
+      fields[thread].write(ring_values(ids, scale, false));
+      handles[thread].apply(fields[thread], Op::sum, rigs[thread].stream());
+      EXPECT_EQ(fields[thread].read(), ring_values(ids, scale, true));
     }
   };
   std::thread other(work, 1);
@@ -171,6 +173,15 @@ TEST(Usage, OneIdManyTimesOnEveryRank) {
     if (reduction != Reduction::ordered) continue;
     EXPECT_EQ(bytes, 2 * sizeof(double) * static_cast<std::size_t>(world_size() - 1));
   }
+}
+
+TEST(Usage, GroupsWithoutAContributorGetTheIdentityThoughNothingTravels) {
+  const Rig rig;
+  GatherScatter gs = rig.gather_scatter(Ids{-1, -1, -5 - world_rank()});
+  DeviceVector<double> u(rig, {2, 3, 4});
+  gs.apply(u, Op::product, rig.stream());
+  EXPECT_EQ(u.read(), (std::vector<double>{1, 1, 1}));
+  EXPECT_EQ(gs.counters().messages, 0U);
 }
 
 TEST(Usage, SpecialValuesFollowTheManual) {

@@ -1,0 +1,36 @@
+# Compiles the C++ of the manual. The README's program also runs.
+
+# Writes the page's cpp blocks to `output`, each between `before` and `after`, in which @N@ is a count.
+function(seam_extract_cpp page output heading before after)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${page}")
+  file(READ "${PROJECT_SOURCE_DIR}/${page}" text)
+  set(source "${heading}")
+  set(N 0)
+  while(text MATCHES "```cpp\n([^`]*)```(.*)")
+    set(block "${CMAKE_MATCH_1}")
+    set(text "${CMAKE_MATCH_2}")
+    math(EXPR N "${N} + 1")
+    string(CONFIGURE "${before}" opening @ONLY)
+    string(APPEND source "${opening}${block}${after}")
+  endwhile()
+  if(N EQUAL 0)
+    message(FATAL_ERROR "${page} has no cpp block")
+  endif()
+  file(CONFIGURE OUTPUT "${output}" CONTENT "${source}" @ONLY)
+endfunction()
+
+seam_extract_cpp(README.md readme.cpp "" "" "")
+add_executable(manual_readme "${CMAKE_CURRENT_BINARY_DIR}/readme.cpp")
+seam_compile_settings(manual_readme)
+target_link_libraries(manual_readme PRIVATE Seam::seam)
+seam_mpi_test(manual.readme.np2 2 $<TARGET_FILE:manual_readme>)
+
+add_library(manual_fragments OBJECT)
+seam_compile_settings(manual_fragments)
+target_include_directories(manual_fragments PRIVATE .)
+target_link_libraries(manual_fragments PRIVATE Seam::seam)
+foreach(page IN ITEMS guide reference)
+  seam_extract_cpp(docs/${page}.md ${page}.cpp "#include \"surroundings.hpp\"\n"
+    "void ${page}_@N@() {\n" "}\n")
+  target_sources(manual_fragments PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/${page}.cpp")
+endforeach()
