@@ -9,7 +9,7 @@ endforeach()
 add_subdirectory(../.. seam EXCLUDE_FROM_ALL)
 
 # SimGrid loads the program as a module and calls its `main` once for each rank.
-add_library(scaling MODULE heap.cpp patterns.cpp scaling.cpp)
+add_library(scaling MODULE heap.cpp message_cost.cpp patterns.cpp scaling.cpp)
 seam_compile_settings(scaling)
 target_link_libraries(scaling PRIVATE seam_core)
 # The module's own allocations, and not SimGrid's, go through the counting operator new.

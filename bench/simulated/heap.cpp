@@ -31,7 +31,11 @@ void* counted(void* memory) {
 
 }  // namespace
 
-void count_heap_in(Heap* heap) { sg_actor_self_set_data(heap); }
+Heap* count_heap_in(Heap* heap) {
+  auto* before = static_cast<Heap*>(sg_actor_self_get_data());
+  sg_actor_self_set_data(heap);
+  return before;
+}
 
 }  // namespace seam::simulated
 

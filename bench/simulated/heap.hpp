@@ -10,7 +10,8 @@ struct Heap {
   std::int64_t peak_bytes = 0;
 };
 
-/// Adds what the calling rank allocates and frees to `heap`, until it is called with null.
-void count_heap_in(Heap* heap);
+/// Adds what the calling rank allocates and frees to `heap`, or to none if that is null. Returns
+/// the one before.
+Heap* count_heap_in(Heap* heap);
 
 }  // namespace seam::simulated

@@ -35,8 +35,7 @@ printf 'node%d:8\n' {0..511} > hosts
 model=(
   # Links are shared fairly, with none of the corrections that SimGrid fits to TCP.
   --cfg=network/model:CM02 --cfg=network/crosstraffic:0 --cfg=network/TCP-gamma:0
-  # A message costs each end 0.5 us and a copy at 10 GB/s. Computation is otherwise free.
-  --cfg=smpi/os:0:5e-7:1e-10 --cfg=smpi/or:0:5e-7:1e-10
+  # Computation is free, except for what message_cost.cpp charges.
   --cfg=smpi/simulate-computation:no --cfg=smpi/wtime:0 --cfg=smpi/send-is-detached-thresh:0
   # A poll takes 50 ns.
   --cfg=smpi/test:5e-8 --cfg=smpi/iprobe:5e-8 --cfg=smpi/grow-injected-times:no

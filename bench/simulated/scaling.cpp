@@ -2,7 +2,6 @@
 // Arguments, if any, name the patterns to run.
 #include <mpi.h>
 #include <simgrid/actor.h>
-#include <xbt/config.h>
 
 #include <algorithm>
 #include <array>
@@ -22,21 +21,15 @@ double largest(double value) {
   return value;
 }
 
-// SimGrid charges for the ends of a message only if it is sent eagerly, and takes time quadratic in
-// the number of those in flight. So only the timed step has them.
-void send_eagerly_below(int bytes) { sg_cfg_set_int("smpi/send-is-detached-thresh", bytes); }
-
 // All ranks read one simulated clock, so they can start at the same instant, which a barrier
 // would not give.
 template <class Step>
 double slowest_seconds(Step step) {
   const double start = largest(MPI_Wtime()) + 1e-3;
   sg_actor_sleep_for(start - MPI_Wtime());
-  send_eagerly_below(65536);
   step();
   const double seconds = MPI_Wtime() - start;
   sg_actor_sleep_for(1e-2);  // Keeps what follows out of the way of slower ranks' messages.
-  send_eagerly_below(0);
   return largest(seconds);
 }
 
