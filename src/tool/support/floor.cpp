@@ -12,6 +12,14 @@ using Word [[gnu::may_alias]] = std::uint32_t;
 [[gnu::target_clones("avx2", "default")]]
 #endif
 void flip_words(Word* first, const Word* last) {
+  // Hardware prefetchers stop at each page, so a sum that prefetches would beat a plain loop.
+  constexpr int line = 16;
+  constexpr int block = 4 * line;
+  constexpr int ahead = 128 * line;
+  for (; last - first >= ahead + block; first += block) {
+    for (int k = 0; k < block; k += line) __builtin_prefetch(first + ahead + k);
+    for (int k = 0; k < block; ++k) first[k] ^= 0x80000000U;
+  }
   for (; first != last; ++first) *first ^= 0x80000000U;
 }
 
