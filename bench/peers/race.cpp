@@ -56,6 +56,30 @@ class RaceField {
   std::vector<double> data_;
 };
 
+double median_of(std::vector<double> samples) {
+  std::sort(samples.begin(), samples.end());
+  return samples[samples.size() / 2];
+}
+
+/// The steps take turns, so that a change in the machine's speed meets all of them alike.
+std::vector<double> medians_in_turn(const detail::Communicator& comm, int rounds,
+                                    const std::vector<std::function<void()>>& steps) {
+  // A quicker step may run from cache, so it is first given the cache back and then timed in
+  // batches.
+  constexpr double beyond_caches = 0.02;
+  std::vector<std::vector<double>> samples(steps.size());
+  for (int round = 0; round < rounds; ++round) {
+    for (std::size_t k = 0; k < steps.size(); ++k) {
+      const double once = tool::slowest_seconds(comm, steps[k]);
+      samples[k].push_back(once > beyond_caches ? once
+                                                : tool::median_seconds(comm, 1, steps[k], [] {}));
+    }
+  }
+  std::vector<double> medians(steps.size());
+  std::transform(samples.begin(), samples.end(), medians.begin(), median_of);
+  return medians;
+}
+
 /// Times the set-up, and returns the result of the last one.
 std::unique_ptr<Summer> measure_set_up(const detail::Communicator& comm, const Contender& contender,
                                        Ids ids, int repeats, Finisher& finisher) {
@@ -74,8 +98,7 @@ std::unique_ptr<Summer> measure_set_up(const detail::Communicator& comm, const C
           static_cast<double>(comm.sum(*bytes)) / static_cast<double>(comm.sum(ids.size()));
     }
   }
-  std::sort(seconds.begin(), seconds.end());
-  finisher.setup_seconds = seconds[seconds.size() / 2];
+  finisher.setup_seconds = median_of(seconds);
   return summer;
 }
 
@@ -86,29 +109,37 @@ Race run_race(const tool::Session& session, const tool::MeshShare& share, const 
   const detail::Communicator& comm = session.comm;
   const auto ids = mesh::point_ids(share.own, rules.order, rules.interiors);
   RaceField field(share, rules.order, ids.size());
-  const auto median = [&](const std::function<void()>& step) {
-    return tool::median_seconds(comm, rules.samples, step, [] {});
-  };
-
   Race race{.points = comm.sum(ids.size())};
-  for (std::size_t k = 0; k < race_layouts.size(); ++k) {
-    const Operand u = field.filled(race_layouts[k]);
-    const std::size_t bytes = u.points * sizeof(double) * u.arrays * u.inner;
-    race.floor_seconds[k] =
-        median([&] { tool::touch_field(Backend::host, u.data, bytes, {}, rules.threads); });
-  }
+  std::vector<std::unique_ptr<Summer>> summers;
   for (const Contender& contender : contenders) {
-    session.progress(contender.library + " " + contender.method);
-    Finisher finisher{contender.library, contender.method};
-    const auto summer = measure_set_up(comm, contender, ids, rules.setups, finisher);
-    for (std::size_t k = 0; k < race_layouts.size(); ++k) {
-      const Operand u = field.filled(race_layouts[k]);
-      summer->sum(u);
-      finisher.verified &= comm.all(field.is_summed(u));
+    session.progress(detail::concat("Setting up ", contender.library, " ", contender.method));
+    race.finishers.push_back({contender.library, contender.method});
+    summers.push_back(measure_set_up(comm, contender, ids, rules.setups, race.finishers.back()));
+  }
+
+  for (std::size_t layout = 0; layout < race_layouts.size(); ++layout) {
+    session.progress(detail::concat("Timing ", race_layouts[layout].name));
+    Operand u;
+    std::vector<std::function<void()>> steps;
+    for (std::size_t k = 0; k < summers.size(); ++k) {
+      u = field.filled(race_layouts[layout]);
+      summers[k]->sum(u);
+      race.finishers[k].verified &= comm.all(field.is_summed(u));
       // Repeated sums reach infinity, which processors add as fast as any other value.
-      finisher.apply_seconds[k] = median([&] { summer->sum(u); });
+      steps.emplace_back([&u, summer = summers[k].get()] { summer->sum(u); });
     }
-    race.finishers.push_back(finisher);
+    // The floor changes the values, and a second pass restores them.
+    const std::size_t bytes = u.points * sizeof(double) * u.arrays * u.inner;
+    steps.emplace_back([&] {
+      for (int pass = 0; pass < 2; ++pass) {
+        tool::touch_field(Backend::host, u.data, bytes, {}, rules.threads);
+      }
+    });
+    const auto seconds = medians_in_turn(comm, rules.samples, steps);
+    for (std::size_t k = 0; k < summers.size(); ++k) {
+      race.finishers[k].apply_seconds[layout] = seconds[k];
+    }
+    race.floor_seconds[layout] = seconds.back() / 2;
   }
   return race;
 }
