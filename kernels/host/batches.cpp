@@ -1,8 +1,10 @@
 #include "kernels/host/batches.hpp"
 
 #include <algorithm>
-#include <string>
-#include <unordered_map>
+#include <array>
+#include <map>
+
+#include "base/hash.hpp"
 
 namespace seam::detail::host {
 namespace {
@@ -10,20 +12,59 @@ namespace {
 /// Rows are regrouped only this far, since neighbours in the list share cache lines.
 constexpr std::size_t batch_window = 1024;
 
-/// What the rows of a batch have in common, as text for a hash table's key.
-using Signature = std::u32string;
-
 std::uint64_t divisor_of(const FoldRows& rows, std::size_t row) {
   return rows.divisors.empty() ? 0 : rows.divisors[row];
 }
 
-void sign(const FoldRows& rows, std::size_t row, Signature& signature) {
-  const std::uint64_t divisor = divisor_of(rows, row);
-  signature = {static_cast<char32_t>(divisor), static_cast<char32_t>(divisor >> 32),
-               static_cast<char32_t>(rows.sources[row].size())};
-  for (const Location at : rows.sources[row]) signature.push_back(at.segment);
-  for (const Location at : rows.targets[row]) signature.push_back(at.segment);
+bool same_segments(std::span<const Location> a, std::span<const Location> b) {
+  return std::equal(a.begin(), a.end(), b.begin(), b.end(),
+                    [](Location x, Location y) { return x.segment == y.segment; });
 }
+
+/// Sorts a window of rows into classes that can each be a batch.
+class RowClasses {
+ public:
+  explicit RowClasses(const FoldRows& rows) : rows_(rows) {}
+
+  void add(std::size_t row) {
+    std::size_t slot = hash(row) % slots_.size();
+    while (slots_[slot] != 0 && !are_alike(row, classes_[slots_[slot] - 1].front())) {
+      slot = (slot + 1) % slots_.size();
+    }
+    if (slots_[slot] == 0) slots_[slot] = ++used_;
+    classes_[slots_[slot] - 1].push_back(row);
+  }
+
+  /// Hands over each class, and starts a new window.
+  template <class Take>
+  void drain(const Take& take) {
+    for (std::size_t k = 0; k < used_; ++k) {
+      take(classes_[k]);
+      classes_[k].clear();
+    }
+    used_ = 0;
+    slots_.fill(0);
+  }
+
+ private:
+  [[nodiscard]] std::uint64_t hash(std::size_t row) const {
+    std::uint64_t sum = divisor_of(rows_, row);
+    for (const Location at : rows_.sources[row]) sum = sum * 257 + at.segment;
+    for (const Location at : rows_.targets[row]) sum = sum * 263 + at.segment;
+    return mix(sum);
+  }
+
+  [[nodiscard]] bool are_alike(std::size_t a, std::size_t b) const {
+    return divisor_of(rows_, a) == divisor_of(rows_, b) &&
+           same_segments(rows_.sources[a], rows_.sources[b]) &&
+           same_segments(rows_.targets[a], rows_.targets[b]);
+  }
+
+  const FoldRows& rows_;
+  std::array<std::uint16_t, 2 * batch_window> slots_{};  ///< A class plus one, or 0 if free.
+  std::vector<std::vector<std::size_t>> classes_{batch_window};
+  std::uint16_t used_ = 0;
+};
 
 void append_batch(Batches& plan, const FoldRows& rows, const std::vector<std::size_t>& alike) {
   const auto sources = rows.sources[alike.front()];
@@ -48,31 +89,40 @@ void append_other(FoldRows& others, const FoldRows& rows, std::size_t row) {
   others.divisors.push_back(divisor_of(rows, row));
 }
 
+std::vector<Extent> extents_of(const std::vector<Location>& locations) {
+  std::map<std::uint32_t, Extent> by_segment;
+  for (const Location at : locations) {
+    if (at.segment == Location::field) continue;
+    Extent& extent = by_segment.try_emplace(at.segment, Extent{at.segment, at.index}).first->second;
+    extent.begin = std::min(extent.begin, at.index);
+    extent.end = std::max(extent.end, at.index + 1);
+  }
+  std::vector<Extent> extents;
+  extents.reserve(by_segment.size());
+  for (const auto& entry : by_segment) extents.push_back(entry.second);
+  return extents;
+}
+
 }  // namespace
 
 Batches plan_batches(const FoldRows& rows) {
   Batches plan;
   plan.indices.reserve(rows.sources.items.size() + rows.targets.items.size());
-  std::unordered_map<Signature, std::size_t> class_of;
-  std::vector<std::vector<std::size_t>> classes;
-  Signature signature;
+  RowClasses classes(rows);
   for (std::size_t begin = 0; begin < rows.sources.size(); begin += batch_window) {
     const std::size_t end = std::min(begin + batch_window, rows.sources.size());
     for (std::size_t row = begin; row < end; ++row) {
       const std::size_t sources = rows.sources[row].size();
       if (sources == 0 || sources + rows.targets[row].size() > Batch::max_columns) {
         append_other(plan.others, rows, row);
-        continue;
+      } else {
+        classes.add(row);
       }
-      sign(rows, row, signature);
-      const auto [entry, is_new] = class_of.try_emplace(signature, classes.size());
-      if (is_new) classes.emplace_back();
-      classes[entry->second].push_back(row);
     }
-    for (const auto& alike : classes) append_batch(plan, rows, alike);
-    class_of.clear();
-    classes.clear();
+    classes.drain([&](const auto& alike) { append_batch(plan, rows, alike); });
   }
+  plan.read = extents_of(rows.sources.items);
+  plan.written = extents_of(rows.targets.items);
   return plan;
 }
 

@@ -22,11 +22,20 @@ struct Batch {
   std::uint16_t targets = 0;
 };
 
+/// The words that rows use in one segment lie from `begin` up to `end`.
+struct Extent {
+  std::uint32_t segment = 0;
+  Index begin = 0;
+  Index end = 0;
+};
+
 struct Batches {
   std::vector<Batch> batches;
   std::vector<std::uint32_t> segments;  ///< One for each column of each batch.
   std::vector<Index> indices;           ///< Row after row.
   FoldRows others;                      ///< Rows with no source, or with too many columns.
+  std::vector<Extent> read;
+  std::vector<Extent> written;
 };
 
 Batches plan_batches(const FoldRows& rows);

@@ -2,112 +2,73 @@
 #include <algorithm>
 
 #include "kernels/dispatch.hpp"
-#include "kernels/host/batches.hpp"
-#include "kernels/host/pack.hpp"
+#include "kernels/host/batch_folder.hpp"
 #include "kernels/host/plans.hpp"
+#include "kernels/host/prefetch.hpp"
 #include "kernels/host/threads.hpp"
 
 namespace seam::detail::host {
 namespace {
 
-/// The field or a segment, from one lane on.
-template <class T>
-struct Column {
-  T* data;
-  std::size_t stride;
+/// About what a core's own cache holds.
+constexpr std::size_t cached_bytes = std::size_t{1} << 20;
 
-  [[nodiscard]] T* at(Index index) const { return data + index * stride; }
-};
-
-template <class T>
-Column<T> column_of(std::uint32_t segment, const FieldPart& part, const Place* places, Lane lane) {
-  return {
-      address<T>({segment, 0}, part, places, lane),
-      segment == Location::field ? part.point_stride : static_cast<std::size_t>(part.components)};
-}
-
-/// One batch, on the components that begin at one lane.
-struct BatchRun {
-  const FoldCall& call;
-  const Batch& batch;
-  const std::uint32_t* segments;
-  const Index* indices;
-  Lane lane;
-
-  template <class T>
-  void find_columns(Column<T>* columns, std::size_t sources, std::size_t targets) const {
-    for (std::size_t k = 0; k < sources; ++k) {
-      columns[k] = column_of<T>(segments[k], call.from, call.source_places, lane);
-    }
-    for (std::size_t k = sources; k < sources + targets; ++k) {
-      columns[k] = column_of<T>(segments[k], call.to, call.target_places, lane);
-    }
-  }
-  [[nodiscard]] std::uint64_t divisor() const { return call.reducer.average ? batch.divisor : 0; }
-};
-
-/// Fixed counts keep the columns in registers. A count of 0 stands for the batch's own.
-template <Combine how, class T, int width, std::size_t fixed_sources, std::size_t fixed_targets>
-void fold_batch(const BatchRun& run) {
-  const std::size_t sources = fixed_sources > 0 ? fixed_sources : run.batch.sources;
-  const std::size_t targets = fixed_targets > 0 ? fixed_targets : run.batch.targets;
-  const std::uint64_t divisor = run.divisor();
-  const bool is_copy = divisor <= 1 && (sources == 1 || how == Combine::replace);
-  Column<T> columns[fixed_sources > 0 ? fixed_sources + fixed_targets : Batch::max_columns];
-  run.find_columns(columns, sources, targets);
-
-  const Index* row = run.indices;
-  for (std::size_t left = run.batch.rows; left > 0; --left, row += sources + targets) {
-    auto result = Pack<T, width>::load(columns[0].at(row[0]));
-    for (std::size_t k = 1; k < sources; ++k) {
-      result.template fold_in<how>(Pack<T, width>::load(columns[k].at(row[k])));
-    }
-    if (!is_copy) finish(result, divisor);
-    for (std::size_t k = sources; k < sources + targets; ++k) result.store(columns[k].at(row[k]));
-  }
+Lane lane_at(const FieldPart& part, int array, int inner) {
+  return {array, inner, part.first_component + array * part.inner + inner};
 }
 
 template <Combine how, class T>
-void fold_sorted_batch(const BatchRun& run) {
-  const std::size_t sources = run.batch.sources;
-  const std::size_t targets = run.batch.targets;
-  Column<T> columns[Batch::max_columns];
-  run.find_columns(columns, sources, targets);
-
-  const Index* row = run.indices;
-  for (std::size_t left = run.batch.rows; left > 0; --left, row += sources + targets) {
-    T room[Batch::max_columns];
-    const auto source = [&](std::size_t k) { return *columns[k].at(row[k]); };
-    const T result = divided(fold_sorted<how, T>(sources, source, room), run.divisor());
-    for (std::size_t k = sources; k < sources + targets; ++k) *columns[k].at(row[k]) = result;
+void fold_all_lanes(const BatchRun& run) {
+  const FieldPart& part = run.call.to;
+  if constexpr (order_matters<how, T>) {
+    if (run.call.reducer.sorted && run.batch.sources > 2) {  // Pairs commute.
+      for (int k = 0; k < lane_count(part); ++k) {
+        BatchFolder<how, T, 1, 1>::fold_in_total_order(run, lane_of(part, k));
+      }
+      return;
+    }
   }
-}
-
-template <Combine how, class T, int width>
-void fold_any_batch(const BatchRun& run) {
+  int array = 0;
   if constexpr (is_tuned<how, T>) {
-    // The inside of a face has one copy on each rank, and its edges have two.
-    const auto has = [&](int sources, int targets) {
-      return run.batch.sources == sources && run.batch.targets == targets;
-    };
-    if (has(1, 1)) return fold_batch<how, T, width, 1, 1>(run);
-    if (has(1, 2)) return fold_batch<how, T, width, 1, 2>(run);
-    if (has(2, 1)) return fold_batch<how, T, width, 2, 1>(run);
-    if (has(2, 2)) return fold_batch<how, T, width, 2, 2>(run);
+    for (; part.inner == 1 && array + 3 <= part.arrays; array += 3) {
+      BatchFolder<how, T, 1, 3>::fold(run, lane_at(part, array, 0));
+    }
   }
-  fold_batch<how, T, width, 0, 0>(run);
+  for (; array < part.arrays; ++array) {
+    for_each_pack<is_tuned<how, T> ? 3 : 1>(part.inner, [&](int first, auto width) {
+      BatchFolder<how, T, width, 1>::fold(run, lane_at(part, array, first));
+    });
+  }
 }
 
 template <class T>
 void zero_masked_targets(const BatchRun& run) {
+  const FoldCall& call = run.call;
   const std::size_t columns = std::size_t{run.batch.sources} + run.batch.targets;
-  for (std::size_t k = run.batch.sources; k < columns; ++k) {
-    if (run.segments[k] != Location::field) continue;
-    for (std::size_t row = 0; row < run.batch.rows; ++row) {
-      const Index point = run.indices[row * columns + k];
-      if (!is_masked(run.call.mask, run.lane.component, point)) continue;
-      *point_address<T>(run.call.to, run.lane, point) = T{0};
+  for (int k = 0; k < lane_count(call.to); ++k) {
+    const Lane lane = lane_of(call.to, k);
+    for (std::size_t column = run.batch.sources; column < columns; ++column) {
+      if (run.segments[column] != Location::field) continue;
+      for (std::size_t row = 0; row < run.batch.rows; ++row) {
+        const Index point = run.indices[row * columns + column];
+        if (is_masked(call.mask, lane.component, point))
+          *point_address<T>(call.to, lane, point) = 0;
+      }
     }
+  }
+}
+
+/// The words of a message were last touched by another core, and rows visit them out of order.
+/// Asking for all of them first overlaps the waits.
+template <void (&prefetch)(const void*)>
+void prefetch_words(const std::vector<Extent>& extents, const Place* places,
+                    std::size_t word_bytes) {
+  std::size_t room = cached_bytes;
+  for (const Extent& extent : extents) {
+    const std::byte* const words = word_address(places[extent.segment], extent.begin, word_bytes);
+    const std::size_t bytes = std::min((extent.end - extent.begin) * word_bytes, room);
+    for (std::size_t at = 0; at < bytes; at += cache_line_bytes) prefetch(words + at);
+    room -= bytes;
   }
 }
 
@@ -123,40 +84,28 @@ class HostFold final : public FoldKernel {
   [[nodiscard]] std::size_t scratch_words() const override { return longest_other_; }
 
   void run(const FoldCall& call, Stream /*stream*/) const override {
+    if (plan_.batches.empty() && plan_.others.sources.empty()) return;
     dispatch<Combine::replace, Combine::common_prefix>(call.reducer, [&]<class T>(T, auto tag) {
       constexpr Combine how = decltype(tag)::value;
+      const std::size_t word_bytes = sizeof(T) * static_cast<std::size_t>(call.to.components);
+      if (threads_ <= 1) {
+        prefetch_words<prefetch_for_load>(plan_.read, call.source_places, word_bytes);
+        prefetch_words<prefetch_for_store>(plan_.written, call.target_places, word_bytes);
+      }
       share(threads_, plan_.batches.size(), [&](std::size_t begin, std::size_t end) {
-        for (std::size_t k = begin; k < end; ++k) run_batch<how, T>(call, plan_.batches[k]);
+        for (std::size_t k = begin; k < end; ++k) {
+          const Batch& batch = plan_.batches[k];
+          const BatchRun run{call, batch, &plan_.segments[batch.first_segment],
+                             &plan_.indices[batch.first_index]};
+          fold_all_lanes<how, T>(run);
+          if (call.mask.bits != nullptr) zero_masked_targets<T>(run);
+        }
       });
       run_others<how, T>(call);
     });
   }
 
  private:
-  template <Combine how, class T>
-  void run_batch(const FoldCall& call, const Batch& batch) const {
-    const FieldPart& part = call.to;
-    const auto from_lane = [&](int array, int inner) {
-      return BatchRun{call,
-                      batch,
-                      &plan_.segments[batch.first_segment],
-                      &plan_.indices[batch.first_index],
-                      {array, inner, part.first_component + array * part.inner + inner}};
-    };
-    const bool sorts = order_matters<how, T> && call.reducer.sorted && batch.sources > 2;
-    for (int array = 0; array < part.arrays; ++array) {
-      if (!sorts) {
-        for_each_pack<is_tuned<how, T> ? 3 : 1>(part.inner, [&](int first, auto width) {
-          fold_any_batch<how, T, width>(from_lane(array, first));
-        });
-      } else if constexpr (order_matters<how, T>) {
-        for (int k = 0; k < part.inner; ++k) fold_sorted_batch<how, T>(from_lane(array, k));
-      }
-      if (call.mask.bits == nullptr) continue;
-      for (int k = 0; k < part.inner; ++k) zero_masked_targets<T>(from_lane(array, k));
-    }
-  }
-
   template <Combine how, class T>
   void run_others(const FoldCall& call) const {
     const FoldRows& rows = plan_.others;

@@ -7,6 +7,7 @@
 
 #include "backend/kernels.hpp"
 #include "kernels/host/pack.hpp"
+#include "kernels/host/prefetch.hpp"
 #include "kernels/host/tiles.hpp"
 
 namespace seam::detail::host {
@@ -62,7 +63,7 @@ class TileReducer {
   }
   static void request(std::uintptr_t address) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    if constexpr (prefetches) __builtin_prefetch(reinterpret_cast<const void*>(address));
+    if constexpr (prefetches) prefetch_for_load(reinterpret_cast<const void*>(address));
   }
   static void request_point(std::uintptr_t address) {
     request(address);

@@ -1,0 +1,116 @@
+// The inner loops of fold rows.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "kernels/host/batches.hpp"
+#include "kernels/host/pack.hpp"
+
+namespace seam::detail::host {
+
+/// One batch of one call.
+struct BatchRun {
+  const FoldCall& call;
+  const Batch& batch;
+  const std::uint32_t* segments;
+  const Index* indices;
+
+  [[nodiscard]] std::uint64_t divisor() const { return call.reducer.average ? batch.divisor : 0; }
+};
+
+/// Folds `width` adjacent components in each of `arrays` arrays, beginning at one lane. Taking
+/// several arrays together reads the indices once, and touches each word of a message once.
+template <Combine how, class T, int width, int arrays>
+class BatchFolder {
+ public:
+  static void fold(const BatchRun& run, Lane first) {
+    if constexpr (is_tuned<how, T>) {
+      // The inside of a face has one copy on each rank, and its edges have two.
+      const auto has = [&](int sources, int targets) {
+        return run.batch.sources == sources && run.batch.targets == targets;
+      };
+      if (has(1, 1)) return fold_rows<1, 1>(run, first);
+      if (has(1, 2)) return fold_rows<1, 2>(run, first);
+      if (has(2, 1)) return fold_rows<2, 1>(run, first);
+      if (has(2, 2)) return fold_rows<2, 2>(run, first);
+    }
+    fold_rows<0, 0>(run, first);
+  }
+
+  static void fold_in_total_order(const BatchRun& run, Lane lane)
+    requires(width == 1 && arrays == 1)
+  {
+    const std::size_t sources = run.batch.sources;
+    const std::size_t count = sources + run.batch.targets;
+    Column columns[Batch::max_columns];
+    find_columns(run, lane, columns, sources, count);
+
+    const Index* row = run.indices;
+    for (std::size_t left = run.batch.rows; left > 0; --left, row += count) {
+      T room[Batch::max_columns];
+      const auto source = [&](std::size_t k) { return *columns[k].at(0, row[k]); };
+      const T result = divided(fold_sorted<how, T>(sources, source, room), run.divisor());
+      for (std::size_t k = sources; k < count; ++k) *columns[k].at(0, row[k]) = result;
+    }
+  }
+
+ private:
+  /// The field, or a segment.
+  struct Column {
+    T* data[arrays];
+    std::size_t stride;
+
+    [[nodiscard]] T* at(int array, Index index) const { return data[array] + index * stride; }
+  };
+
+  static Column column_of(std::uint32_t segment, const FieldPart& part, const Place* places,
+                          Lane first) {
+    Column column;
+    for (int k = 0; k < arrays; ++k) {
+      const Lane lane{first.array + k, first.inner, first.component + k * part.inner};
+      column.data[k] = address<T>({segment, 0}, part, places, lane);
+    }
+    column.stride = segment == Location::field ? part.point_stride : std::size_t(part.components);
+    return column;
+  }
+
+  static void find_columns(const BatchRun& run, Lane first, Column* columns, std::size_t sources,
+                           std::size_t count) {
+    const FoldCall& call = run.call;
+    columns[0] = column_of(run.segments[0], call.from, call.source_places, first);
+    for (std::size_t k = 1; k < count; ++k) {
+      columns[k] = k < sources ? column_of(run.segments[k], call.from, call.source_places, first)
+                               : column_of(run.segments[k], call.to, call.target_places, first);
+    }
+  }
+
+  /// Fixed counts keep the columns in registers. Counts of 0 stand for the batch's own.
+  template <std::size_t fixed_sources, std::size_t fixed_targets>
+  [[gnu::flatten]] static void fold_rows(const BatchRun& run, Lane first) {
+    constexpr std::size_t fixed_count = fixed_sources + fixed_targets;
+    const std::size_t sources = fixed_count > 0 ? fixed_sources : run.batch.sources;
+    const std::size_t count = fixed_count > 0 ? fixed_count : sources + run.batch.targets;
+    const std::uint64_t divisor = run.divisor();
+    const bool is_copy = divisor <= 1 && (sources == 1 || how == Combine::replace);
+    Column columns[fixed_count > 0 ? fixed_count : Batch::max_columns];
+    find_columns(run, first, columns, sources, count);
+
+    const Index* row = run.indices;
+    for (std::size_t left = run.batch.rows; left > 0; --left, row += count) {
+      Pack<T, width> results[arrays];
+      for (int a = 0; a < arrays; ++a) results[a] = Pack<T, width>::load(columns[0].at(a, row[0]));
+      for (std::size_t k = 1; k < sources; ++k) {
+        for (int a = 0; a < arrays; ++a) {
+          results[a].template fold_in<how>(Pack<T, width>::load(columns[k].at(a, row[k])));
+        }
+      }
+      for (int a = 0; a < arrays && !is_copy; ++a) finish(results[a], divisor);
+      for (std::size_t k = sources; k < count; ++k) {
+        for (int a = 0; a < arrays; ++a) results[a].store(columns[k].at(a, row[k]));
+      }
+    }
+  }
+};
+
+}  // namespace seam::detail::host
