@@ -20,19 +20,23 @@ class SeamSummer final : public Summer {
   GatherScatter handle_;
 };
 
+Contender seam_with(Route route, Options options) {
+  options.route = route;
+  return {"seam", std::string(to_string(route)), [options](MPI_Comm comm, Ids ids) {
+            return std::make_unique<SeamSummer>(comm, ids, options);
+          }};
+}
+
 }  // namespace
 
 std::vector<Contender> seam_contenders(const Options& options) {
-  std::vector<Contender> contenders;
-  for (const Route route : {Route::automatic, Route::pairwise, Route::crystal}) {
-    Options chosen = options;
-    chosen.route = options.route.value_or(route);
-    contenders.push_back(
-        {"seam", std::string(to_string(*chosen.route)), [chosen](MPI_Comm comm, Ids ids) {
-           return std::make_unique<SeamSummer>(comm, ids, chosen);
-         }});
-    if (options.route) break;
-  }
+  std::vector<Contender> contenders{seam_with(options.route.value_or(Route::automatic), options)};
+  if (options.route) return contenders;
+  // These go through MPI, as the peers' methods do, which also leaves nothing to tune.
+  Options plain = options;
+  plain.same_node = options.same_node.value_or(SameNode::off);
+  contenders.push_back(seam_with(Route::pairwise, plain));
+  contenders.push_back(seam_with(Route::crystal, plain));
   return contenders;
 }
 
