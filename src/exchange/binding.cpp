@@ -117,13 +117,28 @@ class Binder {
     return stays_on_node(message, policy_, context_.node);
   }
 
+  // Open MPI 5 copies a rank's long message to itself with memcpy if only one end is in device
+  // memory, and crashes. So that end is mapped instead.
+  [[nodiscard]] Path path_for(const Message& message, Path path) const {
+    const bool lopsided = message.peer == context_.comm.rank() && policy_.send != policy_.receive;
+    return lopsided && path == Path::direct ? Path::mapped : path;
+  }
+
   void allocate(const Plan& plan, std::size_t word_capacity, std::uint64_t scratch_words) {
     std::uint64_t network_out = 0;
     std::uint64_t network_in = 0;
     std::uint64_t node_out = 0;
+    bool pins_out = false;
+    bool pins_in = false;
     for (const Stage& stage : plan.stages) {
-      for (const Message& m : stage.sends) (on_node(m) ? node_out : network_out) += m.words;
-      for (const Message& m : stage.receives) network_in += on_node(m) ? 0 : m.words;
+      for (const Message& message : stage.sends) {
+        (on_node(message) ? node_out : network_out) += message.words;
+        pins_out |= uses_pinned_memory(path_for(message, policy_.send));
+      }
+      for (const Message& message : stage.receives) {
+        network_in += on_node(message) ? 0 : message.words;
+        pins_in |= uses_pinned_memory(path_for(message, policy_.receive));
+      }
     }
     const auto on_device = carve<5>(binding_.device_memory, *context_.device, Memory::device,
                                     {plan.column_words[0], plan.column_words[1], scratch_words,
@@ -134,10 +149,9 @@ class Binder {
     scratch_ = on_device[2];
     network_outbox_ = on_device[3];
     node_outbox_ = on_device[4];
-    const auto pinned = carve<2>(binding_.pinned_memory, *context_.device, Memory::pinned,
-                                 {uses_pinned_memory(policy_.send) ? network_out : 0,
-                                  uses_pinned_memory(policy_.receive) ? network_in : 0},
-                                 word_capacity);
+    const auto pinned =
+        carve<2>(binding_.pinned_memory, *context_.device, Memory::pinned,
+                 {pins_out ? network_out : 0, pins_in ? network_in : 0}, word_capacity);
     pinned_outbox_ = pinned[0];
     pinned_inbox_ = pinned[1];
   }
@@ -154,9 +168,10 @@ class Binder {
       if (!on_node(message)) {
         const Place on_device = take(network_outbox_, message.words);
         const Place pinned = take(pinned_outbox_, message.words);
-        written = policy_.send == Path::mapped ? pinned : on_device;
+        const Path path = path_for(message, policy_.send);
+        written = path == Path::mapped ? pinned : on_device;
         bound.network_sends.push_back(
-            {message.peer, uses_pinned_memory(policy_.send) ? pinned : on_device, message.words});
+            {message.peer, uses_pinned_memory(path) ? pinned : on_device, message.words});
         if (policy_.send == Path::staged) bound.staged_sends.words += message.words;
       } else if (policy_.same_node == SameNode::copy) {
         written = take(node_outbox_, message.words);
@@ -185,10 +200,11 @@ class Binder {
       }
       const Place on_device = take(arrivals, message.words);
       const Place pinned = take(pinned_inbox_, message.words);
-      column.relocate(message, policy_.receive == Path::mapped ? pinned : on_device,
+      const Path path = path_for(message, policy_.receive);
+      column.relocate(message, path == Path::mapped ? pinned : on_device,
                       {Carrier::network, bound.network_receives.size()});
       bound.network_receives.push_back(
-          {message.peer, uses_pinned_memory(policy_.receive) ? pinned : on_device, message.words});
+          {message.peer, uses_pinned_memory(path) ? pinned : on_device, message.words});
       if (policy_.receive == Path::staged) bound.staged_receives.words += message.words;
     }
   }

@@ -2,6 +2,7 @@
 // SEAM_TEST_ROUNDS sets the number of calls.
 #include <chrono>
 #include <cstdlib>
+#include <numeric>
 #include <thread>
 
 #include "exchange/engine.hpp"
@@ -53,6 +54,34 @@ TEST(Transports, AllGiveTheOraclesBitsCallAfterCall) {
     EXPECT_TRUE(fields.read() == expected) << to_string(options);
     EXPECT_EQ(gs.describe().route, options.route);
     EXPECT_EQ(gs.describe().same_node, options.same_node);
+  }
+}
+
+// MPI libraries take other paths once a message is too long to be sent at once.
+TEST(Transports, LongMessagesArriveAlsoFromARankToItself) {
+  constexpr std::size_t words = 20'000;
+  std::vector<std::int64_t> all(words);
+  std::iota(all.begin(), all.end(), 0);
+  const int previous = (world_rank() + world_size() - 1) % world_size();
+  std::vector<IndexList> sends{{world_rank(), all}};
+  std::vector<IndexList> receives = sends;
+  if (world_size() > 1) {
+    sends.push_back({(world_rank() + 1) % world_size(), all});
+    receives.push_back({previous, all});
+  }
+  std::vector<std::int64_t> before = all;
+  std::vector<std::int64_t> expected = all;
+  for (std::size_t k = 0; k < words; ++k) {
+    before[k] *= 1 + world_rank();
+    expected[k] *= 2 * (1 + world_rank()) + (world_size() > 1 ? 1 + previous : 0);
+  }
+
+  const Rig rig(true);
+  for (const Options& options : every_policy(rig)) {
+    if (options.route != Route::pairwise) continue;
+    DeviceVector<std::int64_t> u(rig, before);
+    rig.exchange(sends, receives, options).apply(u, u, Op::sum, rig.stream());
+    EXPECT_TRUE(u.read() == expected) << to_string(options);
   }
 }
 
