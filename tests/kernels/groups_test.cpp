@@ -195,6 +195,18 @@ TEST(GroupKernel, LargeInputsOnSeveralThreads) {
   PlannedGroups(random_labels(150000, 5), 4).check_sums();
 }
 
+// The host prefetches from 4 MiB on, and then looks past the ends of its lists and of the field.
+TEST(GroupKernel, FieldsLargerThanACache) {
+  PlannedGroups mesh(labels_of({{6, 5, 5}, 7, false}));
+  mesh.check({}, {"8 separate", 8}, Masking::per_component, Values::rounding);
+  mesh.check({.average = true, .sorted = true}, {"7 interleaved", 1, 7}, Masking::none,
+             Values::special);
+  mesh.check({Scalar::int64, Combine::max}, {"one of eight", 1, 1, 7}, Masking::shared,
+             Values::rounding);
+  PlannedGroups(labels_of({{8, 8, 8}, 6, true, true}))
+      .check({}, shapes[1], Masking::none, Values::rounding);
+}
+
 TEST(GroupKernel, MasksApplyWithoutGroups) {
   PlannedGroups(random_labels(3000, 1)).check_sums();
   PlannedGroups(Labels{}).check_sums();
