@@ -1,12 +1,6 @@
 #include "backend/gpu_runtime.hpp"
+#include "kernels/gpu/launch.hpp"
 #include "kernels/lattice/launch.hpp"
-
-// Lets a kernel index its arguments at run time without copying them to local memory.
-#ifdef SEAM_WITH_HIP
-#define SEAM_GRID_CONSTANT
-#else
-#define SEAM_GRID_CONSTANT __grid_constant__
-#endif
 
 namespace seam::detail::qcd {
 namespace {
@@ -15,8 +9,7 @@ constexpr unsigned block_sites = 128;
 
 // Consecutive blocks take the same sites of different copies, which share their links through L2.
 template <class Kernel>
-__global__ void __launch_bounds__(block_sites)
-    for_each_site(const SEAM_GRID_CONSTANT Kernel kernel) {
+__global__ void __launch_bounds__(block_sites) for_each_site(const SEAM_IN_PLACE Kernel kernel) {
   const auto copies = static_cast<unsigned>(kernel.copies.count());
   const auto item = static_cast<int>(blockIdx.x / copies * block_sites + threadIdx.x);
   if (item < kernel.sites()) kernel(item, static_cast<int>(blockIdx.x % copies));

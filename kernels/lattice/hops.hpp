@@ -189,7 +189,8 @@ struct StaggeredHop : HopArguments {
                                    int slice) const {
     SEAM_UNROLL
     for (int side = 0; side < 2; ++side) {
-      const int step = side == lattice::forward ? length : -length;
+      const bool forward = side == 1;
+      const int step = forward ? length : -length;
       const Neighbour next = neighbour<Mu>(site, step);
       if (!next.wanted) continue;
       Real link[18];
@@ -201,12 +202,12 @@ struct StaggeredHop : HopArguments {
         sites_of<Real, Fixed>(in, 1 - parity, slice).load(next.index, chi);
       }
       Real moved[6];
-      if (side == lattice::forward) {
+      if (forward) {
         multiply<false>(moved, link, chi);
       } else {
         multiply<true>(moved, link, chi);
       }
-      add_vector(sum, Real((side == lattice::forward) != dagger ? 1 : -1), false, moved);
+      add_vector(sum, Real(forward != dagger ? 1 : -1), false, moved);
     }
   }
 };

@@ -8,7 +8,8 @@ namespace seam::detail::qcd {
 
 struct PackArguments {
   SpinorView field;
-  /// Zone [mu][side] is the one that the receiver knows by that name: `forward` goes backward.
+  /// Zone [mu][side] is the one that the receiver knows by that name: the forward one goes
+  /// backward.
   Ghosts targets;
   Copies copies;
   int begin[5] = {};  ///< The first item of each dimension, and the end.
@@ -18,7 +19,7 @@ struct PackArguments {
  protected:
   struct FaceSite {
     int mu;
-    int side;
+    int side;    ///< 0 for the backward zone, which takes this box's last layers.
     int index;   ///< In the zone.
     int source;  ///< In the field.
   };
@@ -29,7 +30,7 @@ struct PackArguments {
     const int zone_sites = (begin[mu + 1] - begin[mu]) / 2;
     const int side = item - begin[mu] >= zone_sites ? 1 : 0;
     const int index = item - begin[mu] - side * zone_sites;
-    const int gap = side == lattice::backward ? box.extent[mu] - targets.depth : 0;
+    const int gap = side == 0 ? box.extent[mu] - targets.depth : 0;
     return {mu, side, index, box.index(face_site(box, mu, parity, index, 0, gap))};
   }
 };
@@ -105,7 +106,7 @@ struct PackWilson : PackArguments {
       to.store(at.index, psi);
       return;
     }
-    const Real s = at.side == lattice::backward ? sign : -sign;
+    const Real s = at.side == 0 ? sign : -sign;
     Real half[12];
     if (at.mu == 0) project<0>(half, s, psi);
     if (at.mu == 1) project<1>(half, s, psi);

@@ -24,7 +24,7 @@ PackWilson<Real> wilson_pack(const PackArguments& arguments, const Halo& halo) {
 }  // namespace
 
 std::size_t face_segment(Dimensions dimensions, int mu, Side side) {
-  return times(2, std::popcount(dimensions & (only(mu) - 1))) + (side == lattice::forward ? 1 : 0);
+  return times(2, std::popcount(dimensions & (only(mu) - 1))) + static_cast<std::size_t>(side);
 }
 
 Faces::Faces(const Spinor& field, const Halo& halo, bool slice_by_dimension)
@@ -89,13 +89,14 @@ Ghosts Faces::zones(Places places) const {
   Ghosts ghosts{state_.place.box, halo_.depth, dimensions_, {}};
   for (int mu = 0; mu < 4; ++mu) {
     if (!holds(dimensions_, mu)) continue;
-    for (const Side side : {lattice::backward, lattice::forward}) {
+    for (const Side side : {Side::backward, Side::forward}) {
       std::byte* data = nullptr;
       if (!places.on_host.empty()) {
         const Place& place = places.on_host[face_segment(dimensions_, mu, side)];
         data = place.base + place.offset * face_word_bytes;
       }
-      ghosts.zone[mu][side] = lay_out(data, copies_, zone_stride(mu), shape_.reals, shape_.wire);
+      ghosts.zone[mu][static_cast<int>(side)] =
+          lay_out(data, copies_, zone_stride(mu), shape_.reals, shape_.wire);
     }
   }
   return ghosts;
@@ -121,10 +122,13 @@ std::string Faces::label(std::string_view name) const {
 }
 
 void Faces::require_agreement(std::string_view name) const {
-  state_.context.comm.require_same(
-      concat(label(name), " from parity ", copies_.first_parity, halo_.dagger ? ", dagger" : "",
-             halo_.twist ? ", twisted" : ""),
-      "halo");
+  std::string text =
+      concat(label(name), " from parity ", copies_.first_parity, halo_.dagger ? ", dagger" : "");
+  if (const auto& twist = halo_.twist) {
+    text += concat(", twist ", twist->a, " ", twist->b, " ", twist->c,
+                   twist->doublet ? " of a doublet" : "");
+  }
+  state_.context.comm.require_same(text, "halo");
 }
 
 Engine* Faces::find_engine(std::string_view name) const {

@@ -77,7 +77,7 @@ void keep_links_behind(GaugeState& gauge, const Ghosts& ghosts) {
   Device& device = state_of(gauge.links).device();
   for (int mu = 0; mu < 4; ++mu) {
     if (!holds(ghosts.dimensions, mu)) continue;
-    const SpinorView& zone = ghosts.zone[mu][backward];
+    const SpinorView& zone = ghosts.zone[mu][static_cast<int>(Side::backward)];
     const Buffer& kept = gauge.behind.emplace_back(device, 2 * zone.slice_bytes);
     device.copy(kept.data(), zone.data[0], kept.bytes(), {});
     gauge.view.behind[mu] = lay_out(kept.data(), {0, 2}, zone.stride, zone.reals, zone.precision);

@@ -75,8 +75,7 @@ LatticeState::LatticeState(MPI_Comm comm, const Geometry& given, const Options& 
   for (std::size_t face = 0; face < 8; ++face) {
     const std::size_t mu = face / 2;
     Coordinates next = *geometry.position;
-    next[mu] =
-        (next[mu] + (face % 2 == lattice::forward ? 1 : geometry.grid[mu] - 1)) % geometry.grid[mu];
+    next[mu] = (next[mu] + (face % 2 == 1 ? 1 : geometry.grid[mu] - 1)) % geometry.grid[mu];
     neighbour[face] = grid_index(geometry.grid, next);
   }
   if (given.position) {

@@ -34,11 +34,11 @@ LatticeState& in_flight(const std::shared_ptr<LatticeState>& state) {
 }
 
 unsigned zone_bit(int mu, Side side) {
-  if (mu < 0 || mu > 3 || (side != lattice::backward && side != lattice::forward)) {
+  if (mu < 0 || mu > 3 || (side != Side::backward && side != Side::forward)) {
     fail(ErrorCode::invalid_argument, "there is no ghost zone for dimension ", mu, " and side ",
          static_cast<int>(side));
   }
-  return 1U << (2 * mu + side);
+  return 1U << (2 * mu + static_cast<int>(side));
 }
 
 }  // namespace
@@ -150,7 +150,7 @@ void PendingHalo::store(int mu, Side side, const Field& to) const {
   if (!awaited) fail(ErrorCode::invalid_state, "wait for a ghost zone before reading it");
   public_call(state, "seam::lattice::store", [&] {
     Convert kernel;
-    kernel.from = slot.ghosts.zone[mu][side];
+    kernel.from = slot.ghosts.zone[mu][static_cast<int>(side)];
     kernel.copies = slot.copies;
     kernel.site_count = slot.ghosts.depth * face_sites(slot.ghosts.box, mu);
     convert_array(state, kernel, to, false, slot.stream);

@@ -28,6 +28,8 @@ void run_schedule(const Faces& faces, const OverlappedWork& work, Schedule sched
   } else {
     transfer.send(stream);
     if (computes) work.interior(schedule, stream);
+    transfer.flush();  // The extra work may hold the host, which MPI needs to get going.
+    if (computes) work.extra(stream);
   }
 
   const Ghosts ghosts = faces.zones(transfer.receive_places());
@@ -35,8 +37,8 @@ void run_schedule(const Faces& faces, const OverlappedWork& work, Schedule sched
     // Edge sites take sums from several dimensions, so the order of arrival must not decide.
     for (int mu = 3; mu >= 0; --mu) {
       if (!holds(ghosts.dimensions, mu)) continue;
-      transfer.await(face_segment(ghosts.dimensions, mu, lattice::backward), stream);
-      transfer.await(face_segment(ghosts.dimensions, mu, lattice::forward), stream);
+      transfer.await(face_segment(ghosts.dimensions, mu, Side::backward), stream);
+      transfer.await(face_segment(ghosts.dimensions, mu, Side::forward), stream);
       if (computes) work.boundary(schedule, ghosts, only(mu), stream);
     }
   } else {
@@ -107,8 +109,9 @@ class StencilWork : public OverlappedWork {
 
   void interior(Schedule /*schedule*/, Stream stream) const override {
     call(stencil_.interior, stream);
-    call(stencil_.extra, stream);
   }
+
+  void extra(Stream stream) const override { call(stencil_.extra, stream); }
 
   void boundary(Schedule /*schedule*/, const Ghosts& ghosts, Dimensions dimensions,
                 Stream stream) const override {
@@ -162,7 +165,10 @@ void run_overlapped(const Faces& faces, const OverlappedWork& work) {
   Schedule schedule = schedules[0];
   if (faces.dimensions() == 0) {
     // This is the one schedule whose interior covers every site.
-    if (!state.context.omissions.local_work) work.interior(Schedule::per_dimension, faces.stream());
+    if (!state.context.omissions.local_work) {
+      work.interior(Schedule::per_dimension, faces.stream());
+      work.extra(faces.stream());
+    }
   } else {
     const int slot = state.slots.lowest_free();
     Engine& engine = tuned_engine(faces, work, schedules, slot + 1);

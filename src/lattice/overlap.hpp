@@ -15,6 +15,8 @@ class OverlappedWork {
 
   /// Runs while the faces travel, except under `single_pass`.
   virtual void interior(Schedule schedule, Stream stream) const = 0;
+  /// Follows the interior, once the messages have left.
+  virtual void extra(Stream /*stream*/) const {}
   /// Runs once the zones of `dimensions` are in.
   virtual void boundary(Schedule schedule, const Ghosts& ghosts, Dimensions dimensions,
                         Stream stream) const = 0;

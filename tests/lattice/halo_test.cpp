@@ -20,7 +20,7 @@ Values ghost_site(const Function& field, const Halo& halo, Coordinates site, int
     psi = twist.a * (psi + b * (gamma(4) * psi) + twist.c * field(site, slice ^ 1));
   }
   if (!halo.project) return psi;
-  const double s = (side == forward) != halo.dagger ? -1 : 1;
+  const double s = (side == Side::forward) != halo.dagger ? -1 : 1;
   psi = psi + s * (gamma(mu) * psi);
   const auto first = psi.begin() + (mu == 3 && s < 0 ? 6 : 0);
   return {first, first + 6};
@@ -43,7 +43,7 @@ Values ghost_zone(const Spinor& spinor, const Function& field, const Halo& halo,
           site = moved(site, nu, rest % extent[nu]);
           rest /= extent[nu];
         }
-        site = moved(site, mu, rest + (side == forward ? extent[mu] : -halo.depth));
+        site = moved(site, mu, rest + (side == Side::forward ? extent[mu] : -halo.depth));
         if ((parity_of(site) + (format.five_d_parity ? slice : 0)) % 2 != half) continue;
         const Values values = ghost_site(field, halo, site, slice, mu, side);
         zone.insert(zone.end(), values.begin(), values.end());
@@ -61,11 +61,12 @@ Values expect_zones(const PendingHalo& pending, const Spinor& spinor, const Func
   Values all;
   for (int mu = 0; mu < 4; ++mu) {
     if ((dimensions >> mu & 1) == 0) continue;
-    for (const Side side : {backward, forward}) {
+    for (const Side side : {Side::backward, Side::forward}) {
       const Values expected = ghost_zone(spinor, field, halo, mu, side);
       Values actual(expected.size(), std::nan(""));
       pending.store(mu, side, actual);
-      EXPECT_LE(distance(actual, expected), bound) << "dimension " << mu << ", side " << side;
+      EXPECT_LE(distance(actual, expected), bound)
+          << "dimension " << mu << ", side " << static_cast<int>(side);
       all.insert(all.end(), actual.begin(), actual.end());
     }
   }
@@ -158,7 +159,7 @@ TEST(Halos, SeveralInFlightAndFaceByFace) {
     }
     for (const std::size_t k : {2U, 0U, 1U}) {
       for (int face = 7; face >= 0; --face) {
-        const Side side = face % 2 == 0 ? backward : forward;
+        const Side side = face % 2 == 0 ? Side::backward : Side::forward;
         while (!pending[k].test(face / 2, side)) std::this_thread::yield();
         pending[k].wait(face / 2, side);
       }
@@ -208,9 +209,9 @@ TEST(Halos, BadArgumentsLeaveTheLatticeUsable) {
 
   PendingHalo pending = start(field);
   Values zone(64 * 12);
-  expect_error(ErrorCode::invalid_state, "wait", [&] { pending.store(3, forward, zone); });
-  expect_error(invalid, "no ghost zones in x", [&] { pending.store(0, forward, zone); });
-  expect_error(invalid, "dimension 4", [&] { pending.wait(4, forward); });
+  expect_error(ErrorCode::invalid_state, "wait", [&] { pending.store(3, Side::forward, zone); });
+  expect_error(invalid, "no ghost zones in x", [&] { pending.store(0, Side::forward, zone); });
+  expect_error(invalid, "dimension 4", [&] { pending.wait(4, Side::forward); });
   pending = {};  // Releases it unread.
   expect_error(ErrorCode::invalid_state, "released", [&] { pending.wait(); });
   expect_halo(lattice, {}, {.depth = 2});

@@ -22,7 +22,7 @@ struct AddNeighbours {
     for (int face = 0; face < 8; ++face) {
       const int mu = face / 2;
       Site next = site;
-      next.x[mu] += face % 2 == forward ? reach : -reach;
+      next.x[mu] += face % 2 == 1 ? reach : -reach;
       const bool outside = next.x[mu] < 0 || next.x[mu] >= box.extent[mu];
       double values[6] = {};
       if (outside && (box.partitioned >> mu & 1) != 0) {
@@ -32,7 +32,7 @@ struct AddNeighbours {
         next.x[mu] = (next.x[mu] + 2 * box.extent[mu]) % box.extent[mu];
         in.sites(next.parity()).load(box.index(next), values);
       }
-      for (int k = 0; k < 6; ++k) sum[k] += (face % 2 == forward ? mu + 1 : -1) * values[k];
+      for (int k = 0; k < 6; ++k) sum[k] += (face % 2 == 1 ? mu + 1 : -1) * values[k];
     }
     out.sites(site.parity()).store(item / 2, sum);
   }

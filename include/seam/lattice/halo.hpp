@@ -72,7 +72,8 @@ class [[nodiscard]] SEAM_API PendingHalo {
   int slot_ = 0;
 };
 
-/// Collective. Tunes and allocates, so that up to `in_flight` such exchanges never do.
+/// Collective. Tunes and allocates, so that such an exchange never does while the lattice has at
+/// most `in_flight` exchanges under way, of any shape and this one included.
 SEAM_API void prepare(const Spinor& field, const Halo& halo = {}, int in_flight = 1);
 
 /// Collective. Packs the faces and sends them. Later work on the stream may change the field.

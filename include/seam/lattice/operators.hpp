@@ -46,6 +46,7 @@ class SEAM_API Gauge {
   /// Collective. `links` holds this rank's sites as float, double or their complex types, in host
   /// or device memory. One array is in MILC order, [parity][index][mu][row][column][re, im].
   /// `seam::separate(x, y, z, t)` is QDP order, each array [parity][index][row][column][re, im].
+  /// Kernels that write the array must have finished.
   Gauge(const Lattice& lattice, const ConstField& links, const GaugeFormat& format = {});
 
   [[nodiscard]] const Lattice& lattice() const;

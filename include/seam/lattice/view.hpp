@@ -34,7 +34,7 @@ using Dimensions = unsigned;
 inline constexpr Dimensions all_dimensions = 0b1111;
 
 /// The neighbour that a ghost zone comes from.
-enum Side { backward = 0, forward = 1 };
+enum class Side { backward, forward };
 
 SEAM_SITE_FUNCTION constexpr int element_bytes(Precision precision) {
   return 8 >> static_cast<int>(precision);
@@ -253,11 +253,11 @@ struct Ghosts {
   Box box;
   int depth = 0;
   Dimensions dimensions = 0;  ///< Those that have ghost zones.
-  SpinorView zone[4][2];      ///< By dimension and `Side`. Layers ascend in coordinate in both.
+  SpinorView zone[4][2];      ///< By dimension, backward first. Layers ascend in coordinate.
 
   /// `site.x[mu]` is negative, or `box.extent[mu]` or more.
   [[nodiscard]] SEAM_SITE_FUNCTION SiteArray sites(int mu, const Site& site, int slice = 0) const {
-    return zone[mu][site.x[mu] < 0 ? backward : forward].sites(site.parity(), slice);
+    return zone[mu][site.x[mu] < 0 ? 0 : 1].sites(site.parity(), slice);
   }
 
   [[nodiscard]] SEAM_SITE_FUNCTION int index(int mu, const Site& site) const {

@@ -7,9 +7,9 @@ using namespace seam::c;
 namespace seam::c {
 namespace {
 
-static_assert(SEAM_FORWARD == static_cast<int>(lattice::forward));
+static_assert(SEAM_FORWARD == static_cast<int>(lattice::Side::forward));
 
-lattice::Side to_side(seam_side side) { return to_enum(side, lattice::forward, "seam_side"); }
+lattice::Side to_side(seam_side side) { return to_enum(side, lattice::Side::forward, "seam_side"); }
 
 lattice::Halo to_halo(const seam_halo* halo) {
   if (halo == nullptr) return {};
