@@ -2,8 +2,8 @@
 #pragma once
 
 #include <cstddef>
-#include <deque>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -48,15 +48,15 @@ class Slots {
 
   [[nodiscard]] Call& operator[](int slot) {
     const auto index = static_cast<std::size_t>(slot);
-    while (calls_.size() <= index) calls_.emplace_back();
-    return calls_[index];
+    while (calls_.size() <= index) calls_.push_back(std::make_unique<Call>());
+    return *calls_[index];
   }
 
   [[nodiscard]] auto begin() const { return calls_.begin(); }
   [[nodiscard]] auto end() const { return calls_.end(); }
 
  private:
-  std::deque<Call> calls_;
+  std::vector<std::unique_ptr<Call>> calls_;
 };
 
 /// Runs a call's checks. Under `check=on` that is collective: a failure reaches all ranks, and so

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <cstring>
 #include <functional>
+#include <utility>
 
 #include "base/fail.hpp"
 
@@ -215,20 +216,12 @@ bool Operand::overlaps(const Operand& other) const {
   return false;
 }
 
-void Operand::upload(Device& device, Stream stream) const {
-  if (!mirrored_) return;
+void Operand::synchronize_mirror(Device& device, Stream stream, bool to_device) const {
   std::byte* copy = mirror_.data();
   for (const Extent& extent : extents_) {
-    device.copy(std::exchange(copy, copy + extent.bytes), extent.data, extent.bytes, stream);
-  }
-  device.synchronize(stream);
-}
-
-void Operand::download(Device& device, Stream stream) const {
-  if (!mirrored_) return;
-  const std::byte* copy = mirror_.data();
-  for (const Extent& extent : extents_) {
-    device.copy(extent.data, std::exchange(copy, copy + extent.bytes), extent.bytes, stream);
+    device.copy(to_device ? copy : extent.data, to_device ? extent.data : copy, extent.bytes,
+                stream);
+    copy += extent.bytes;
   }
   device.synchronize(stream);
 }

@@ -43,8 +43,12 @@ class Operand {
   /// The caller's arrays are in host memory, and kernels work on a copy.
   [[nodiscard]] bool is_mirrored() const { return mirrored_; }
   /// These do nothing unless it is mirrored, and are complete on return.
-  void upload(Device& device, Stream stream) const;
-  void download(Device& device, Stream stream) const;
+  void upload(Device& device, Stream stream) const {
+    if (mirrored_) synchronize_mirror(device, stream, true);
+  }
+  void download(Device& device, Stream stream) const {
+    if (mirrored_) synchronize_mirror(device, stream, false);
+  }
 
  private:
   // A stretch of the caller's memory.
@@ -53,6 +57,7 @@ class Operand {
     std::size_t bytes;
   };
 
+  void synchronize_mirror(Device& device, Stream stream, bool to_device) const;
   void list_extents(const ConstField& field, std::size_t points, const char* name);
   void check_extents(Device& device, const ConstField& field, const char* name);
 

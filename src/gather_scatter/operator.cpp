@@ -17,20 +17,24 @@ Operator::Operator(Context& context, Action action, const Topology& topology,
   std::vector<Pattern> rounds;
   context.comm.together([&] {
     Kernels& kernels = context.device->kernels();
-    local_ = kernels.plan_fold(plan_local_rows(action, topology, ownership));
+    const auto plan_fold = [&](const FoldRows& rows) -> std::unique_ptr<FoldKernel> {
+      if (rows.targets.empty()) return nullptr;
+      std::unique_ptr<FoldKernel> kernel = kernels.plan_fold(rows);
+      if (reduction == Reduction::reproducible) {
+        sorting_words_ = std::max(sorting_words_, kernel->scratch_words());
+      }
+      return kernel;
+    };
+    local_ = plan_fold(plan_local_rows(action, topology, ownership));
     SharedRows rows = plan_shared_rows(topology, Roles(action, topology, ownership),
                                        context.comm.rank(), reduction);
-    pack_ = kernels.plan_fold(rows.pack);
-    updates_ = kernels.plan_updates(rows.updates);
-    unpack_ = kernels.plan_fold(rows.unpack);
-    relay_ = kernels.plan_fold(rows.relay);
-    deliver_ = kernels.plan_fold(rows.deliver);
+    pack_ = plan_fold(rows.pack);
+    if (!rows.updates.empty()) updates_ = kernels.plan_updates(rows.updates);
+    unpack_ = plan_fold(rows.unpack);
+    relay_ = plan_fold(rows.relay);
+    deliver_ = plan_fold(rows.deliver);
     rounds = std::move(rows.rounds);
   });
-  if (reduction == Reduction::reproducible) {
-    sorting_words_ =
-        std::max({local_->scratch_words(), unpack_->scratch_words(), relay_->scratch_words()});
-  }
   engine_.emplace(context, std::move(rounds));
 }
 
@@ -39,7 +43,7 @@ void Operator::start(GatherScatterCall& call, bool flush) {
   Transfer& transfer = *call.rounds->front();
   call.from().upload(*context_.device, call.stream);
   transfer.open(call.word_bytes, call.stream);
-  if (!context_.omissions.packing) {
+  if (pack_ && !context_.omissions.packing) {
     FoldCall fold{.reducer = call.reducer, .target_places = transfer.send_places().on_device};
     fold.reducer.average = fold.reducer.sorted = false;  // These are parts, not yet results.
     run_on_parts(*pack_, fold, call.from(), call.from(), call.stream);
@@ -65,7 +69,7 @@ void Operator::finish(GatherScatterCall& call) {
 
 void Operator::reduce_locally(const GatherScatterCall& call, const FoldCall& fold) {
   // The group kernel zeroes every masked point, so the other rows must have read theirs first.
-  run_on_parts(*local_, fold, call.from(), call.target, call.stream);
+  if (local_) run_on_parts(*local_, fold, call.from(), call.target, call.stream);
   if (groups_ == nullptr) return;
   const GroupMask* const mask = call.mask ? call.mask->for_groups.get() : nullptr;
   for (const FieldPart& part : call.target.parts()) {
@@ -75,8 +79,8 @@ void Operator::reduce_locally(const GatherScatterCall& call, const FoldCall& fol
 
 void Operator::unpack(GatherScatterCall& call, FoldCall fold) {
   const auto run = [&](const auto& kernel) {
-    if (!context_.omissions.packing)
-      run_on_parts(*kernel, fold, call.target, call.target, call.stream);
+    if (!kernel || context_.omissions.packing) return;
+    run_on_parts(*kernel, fold, call.target, call.target, call.stream);
   };
   Transfer& first = *call.rounds->front();
   first.await_all(call.stream);

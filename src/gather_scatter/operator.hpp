@@ -52,6 +52,7 @@ class Operator {
   Context& context_;
   const GroupKernel* groups_;
   bool any_shared_;  // On any rank. If not, a call is the local kernels and nothing else.
+  // Null where there are no rows.
   std::unique_ptr<FoldKernel> local_;
   std::unique_ptr<FoldKernel> pack_;
   std::unique_ptr<UpdateKernel> updates_;

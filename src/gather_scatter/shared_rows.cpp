@@ -94,6 +94,7 @@ class SharedPlanner {
 
   SharedRows plan() && {
     const std::size_t groups = topology_.shared.size();
+    reserve();
     for (std::size_t group = 0; group < groups; ++group) add_trades(group);
 
     std::vector<Index> by_id(groups);
@@ -117,12 +118,29 @@ class SharedPlanner {
   }
 
  private:
+  // Growing by doubling would touch twice the pages, and page faults are much of set-up's cost.
+  void reserve() {
+    const std::size_t groups = topology_.shared.size();
+    const std::size_t points = topology_.shared.items.size();
+    const std::size_t sharers = topology_.sharers.items.size();
+    const auto reserve_lists = [&](auto& lists, std::size_t items) {
+      lists.offsets.reserve(groups + 1);
+      lists.items.reserve(items);
+    };
+    reserve_lists(first_round_, sharers);
+    reserve_lists(rows_.pack.sources, points);
+    reserve_lists(rows_.pack.targets, sharers);
+    reserve_lists(rows_.unpack.sources, sharers);
+    reserve_lists(rows_.unpack.targets, points);
+    rows_.unpack.divisors.reserve(groups);
+  }
+
   [[nodiscard]] Sharer this_rank(std::size_t group) const {
-    Sharer sharer{rank_, 0, 0};
-    for (const Index point : topology_.shared[group]) {
-      ++sharer.copies;
-      if (!topology_.flagged[point]) ++sharer.unflagged;
-    }
+    const auto copies = static_cast<Index>(topology_.shared[group].size());
+    Sharer sharer{rank_, copies, copies};
+    if (!topology_.any_flagged) return sharer;
+    for (const Index point : topology_.shared[group])
+      sharer.unflagged -= topology_.flagged[point] ? 1U : 0U;
     return sharer;
   }
 
@@ -165,7 +183,7 @@ class SharedPlanner {
       }
     }
     first_round_.end_list();
-    second_round_.end_list();
+    if (topology_.any_hub) second_round_.end_list();
   }
 
   void add_pack_rows(std::size_t group) {

@@ -157,8 +157,8 @@ void GatherScatterState::bind(const Request& request, GatherScatterCall& call) {
            " overlap; use separate arrays");
     }
   }
-  for (const GatherScatterCall& other : calls_) {
-    if (!other.busy || !other.target.begins_where(call.target)) continue;
+  for (const auto& other : calls_) {
+    if (!other->busy || !other->target.begins_where(call.target)) continue;
     fail(ErrorCode::invalid_argument, "an operation on this field is in flight; finish it first");
   }
   if (call.from().is_mirrored() || call.target.is_mirrored()) {

@@ -1,6 +1,7 @@
 // Bad input names its cause, reaches the right ranks, and leaves the handle working.
 #include <complex>
 
+#include "backend/host_device.hpp"
 #include "exchange/access.hpp"
 #include "gather_scatter/oracle.hpp"
 #include "gather_scatter/state.hpp"
@@ -33,6 +34,41 @@ TEST(Errors, ASetUpFailureOnOneRankReachesAll) {
   if (world_size() == 1) return;
   EXPECT_TRUE(fails(ErrorCode::mismatch, {"route=auto", "route=crystal", "rank 0"},
                     set_up({.route = Route::crystal})));
+}
+
+// A device whose memory runs out after some allocations.
+class ScarceDevice : public detail::HostDevice {
+ public:
+  explicit ScarceDevice(int allocations) : HostDevice(1), left(allocations) {}
+
+  void* allocate(std::size_t bytes, detail::Memory memory) override {
+    if (left == 0) throw std::bad_alloc();
+    --left;
+    return HostDevice::allocate(bytes, memory);
+  }
+
+  int left;
+};
+
+TEST(Errors, OneRankOutOfMemoryFailsAllAndLeavesTheHandleWorking) {
+  if (backend() != Backend::host || world_size() == 1) GTEST_SKIP() << "needs host ranks";
+  const Rig rig;
+  constexpr int plenty = 1000;
+  int failures = 0;
+  for (int allocations = 0; allocations < 12; ++allocations) {
+    const auto device = std::make_shared<ScarceDevice>(is_last_rank() ? allocations : plenty);
+    GatherScatter gs(MPI_COMM_WORLD, pair_and_common, {.route = Route::crystal, .max_sharers = 2},
+                     device);
+    const bool failed =
+        fails(ErrorCode::out_of_memory, {"rank " + std::to_string(world_size() - 1)},
+              [&] { gs.prepare(Type::float64, 1, 2); });
+    const detail::Communicator comm(MPI_COMM_WORLD);
+    EXPECT_EQ(comm.any(failed), comm.all(failed));
+    failures += failed ? 1 : 0;
+    device->left = plenty;
+    expect_working(rig, gs);
+  }
+  EXPECT_GT(failures, 2);
 }
 
 TEST(Errors, WhatIsUnavailableSaysWhy) {
