@@ -28,7 +28,15 @@ MpiLinks::~MpiLinks() {
   }
 }
 
+// Open MPI completes a short MPI_Isend at once, but a persistent send only when the peer has read
+// it.
+bool MpiLinks::is_short_send(const Link& link, std::size_t word_bytes) const {
+  constexpr std::uint64_t short_bytes = 1024;
+  return direction_ == Direction::send && link.words * word_bytes <= short_bytes;
+}
+
 MPI_Request MpiLinks::make_request(const Link& link, std::size_t word_bytes) const {
+  if (is_short_send(link, word_bytes)) return MPI_REQUEST_NULL;
   // MPI counts in an int. A longer message is counted in words, which the planner has bounded.
   MPI_Datatype unit = MPI_BYTE;
   std::uint64_t count = link.words * word_bytes;
@@ -65,7 +73,17 @@ void MpiLinks::start(std::size_t word_bytes) {
   if (word_bytes != word_bytes_) requests_ = reserve(word_bytes);
   word_bytes_ = word_bytes;
   active_ = true;
-  check_mpi(MPI_Startall(static_cast<int>(requests_.size()), requests_.data()), "MPI_Startall");
+  for (std::size_t k = 0; k < links_.size(); ++k) {
+    const Link& link = links_[k];
+    if (is_short_send(link, word_bytes)) {
+      check_mpi(
+          MPI_Isend(address_of(link.place, word_bytes), static_cast<int>(link.words * word_bytes),
+                    MPI_BYTE, link.peer, tag_, comm_.get(), &requests_[k]),
+          "MPI_Isend");
+    } else {
+      check_mpi(MPI_Start(&requests_[k]), "MPI_Start");
+    }
+  }
 }
 
 void MpiLinks::cancel() {

@@ -1,4 +1,5 @@
-// The messages that one stage sends, or receives, through MPI, as persistent requests.
+// The messages that one stage sends, or receives, through MPI. All but short sends are
+// persistent requests.
 #pragma once
 
 #include <mpi.h>
@@ -38,6 +39,7 @@ class MpiLinks {
   bool complete(bool block) { return complete(0, links_.size(), block); }
 
  private:
+  [[nodiscard]] bool is_short_send(const Link& link, std::size_t word_bytes) const;
   [[nodiscard]] MPI_Request make_request(const Link& link, std::size_t word_bytes) const;
 
   const Communicator& comm_;

@@ -32,10 +32,10 @@ void* operator new(std::size_t bytes, std::align_val_t alignment) {
 }
 #endif
 
-int MPI_Send_init(const void* data, int count, MPI_Datatype type, int peer, int tag, MPI_Comm comm,
+int MPI_Recv_init(void* data, int count, MPI_Datatype type, int peer, int tag, MPI_Comm comm,
                   MPI_Request* request) {
   largest_tag = std::max(largest_tag.load(), tag);
-  return PMPI_Send_init(data, count, type, peer, tag, comm, request);
+  return PMPI_Recv_init(data, count, type, peer, tag, comm, request);
 }
 
 namespace seam::test {
