@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "backend/kernels.hpp"
+#include "kernels/gpu/plans.hpp"
 #include "kernels/samples.hpp"
 #include "support/device.hpp"
 
@@ -79,19 +80,32 @@ class PlannedGroups {
       : device_(test_device(threads)),
         points_(labels.size()),
         groups_(groups_of(labels)),
-        members_(points_),
-        kernel_(device_->kernels().plan_groups(groups_, points_)) {
+        members_(points_) {
     for (const Index point : groups_.items) members_[point] = true;
+    kernels_.push_back(device_->kernels().plan_groups(groups_, points_));
+#ifdef SEAM_WITH_GPU
+    // A GPU keeps its tiles for large meshes. This asks for them anyway, with a cache so small that
+    // elements are reordered.
+    if (device_->backend() == gpu_backend() && !groups_.empty()) {
+      const gpu::Limits limits{.warp = 64, .shared_bytes = 32768, .cache_bytes = 200'000};
+      kernels_.push_back(gpu::plan_tile_kernel(*device_, limits, groups_, points_));
+    }
+#endif
   }
 
   void check(const Reducer& reducer, const Shape& shape, Masking masking, Values kind) {
+    for (const auto& kernel : kernels_) check(*kernel, reducer, shape, masking, kind);
+  }
+
+  void check(const GroupKernel& kernel, const Reducer& reducer, const Shape& shape, Masking masking,
+             Values kind) {
     SampleField field(*device_, reducer.scalar, shape, points_, kind, random_);
     const SampleMask mask(*device_, masking, shape, points_, random_);
     const auto planned_mask =
-        masking == Masking::none ? nullptr : kernel_->plan_mask(mask.lists, members_);
+        masking == Masking::none ? nullptr : kernel.plan_mask(mask.lists, members_);
     const OwnedStream stream(*device_);
     for (const FieldPart& part : field.parts()) {
-      kernel_->run({reducer, part, planned_mask.get(), mask.bits}, stream);
+      kernel.run({reducer, part, planned_mask.get(), mask.bits}, stream);
     }
     device_->synchronize(stream);
 
@@ -136,7 +150,7 @@ class PlannedGroups {
   std::size_t points_;
   Lists<Index> groups_;
   std::vector<bool> members_;
-  std::unique_ptr<GroupKernel> kernel_;
+  std::vector<std::unique_ptr<GroupKernel>> kernels_;
   Random random_{1};
 };
 
@@ -190,7 +204,7 @@ TEST(GroupKernel, LongRunsOfPairs) {
 }
 
 TEST(GroupKernel, LargeInputsOnSeveralThreads) {
-  PlannedGroups(labels_of({{9, 8, 6}, 7}), 3).check_sums();
+  PlannedGroups(labels_of({{10, 8, 7}, 7}), 3).check_sums();
   PlannedGroups(labels_of({{7, 7, 7}, 8, false, true}), 2).check_sums();
   PlannedGroups(random_labels(150000, 5), 4).check_sums();
 }
@@ -205,6 +219,12 @@ TEST(GroupKernel, FieldsLargerThanACache) {
              Values::rounding);
   PlannedGroups(labels_of({{8, 8, 8}, 6, true, true}))
       .check({}, shapes[1], Masking::none, Values::rounding);
+}
+
+TEST(GroupKernel, MasksApplyFarFromAnyGroup) {
+  Labels labels = labels_of({{2, 2, 2}, 5});
+  while (labels.size() < 100000) labels.push_back(labels.size());
+  PlannedGroups(labels).check_sums();
 }
 
 TEST(GroupKernel, MasksApplyWithoutGroups) {
