@@ -47,7 +47,7 @@ class Workbench {
     constexpr double largest_batch = 20;
     const auto time_batch = [&](int calls) {
       restore();
-      step();
+      for (int k = 0; k <= calls / 4; ++k) step();  // Until the cache has forgotten the copy.
       return seconds_of([&] {
                for (int k = 0; k < calls; ++k) step();
              }) /

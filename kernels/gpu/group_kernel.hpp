@@ -12,7 +12,7 @@
 #include "kernels/addressing.hpp"
 #include "kernels/dispatch.hpp"
 #include "kernels/gpu/launch.hpp"
-#include "kernels/gpu/sort_into_lists.hpp"
+#include "kernels/gpu/sorting.hpp"
 
 namespace seam::detail::gpu {
 
@@ -65,6 +65,22 @@ using Points = Spaced<T, std::size_t>;
 template <class T>
 __device__ Points<T> points_of(const FieldPart& field, Lane lane) {
   return {point_address<T>(field, lane, 0), static_cast<unsigned>(field.point_stride * sizeof(T))};
+}
+
+/// Into IEEE total order, by insertion: for a group's few members, the fastest way and the one with
+/// the fewest registers.
+template <class Values>
+__device__ void sort_few(Values values, unsigned count) {
+#pragma unroll 1
+  for (unsigned k = 1; k < count; ++k) {
+    const auto value = values[k];
+    unsigned hole = k;
+#pragma unroll 1
+    for (; hole > 0 && order_key(value) < order_key(values[hole - 1]); --hole) {
+      values[hole] = values[hole - 1];
+    }
+    values[hole] = value;
+  }
 }
 
 /// The masked points that are in no group, dealt out to the thread blocks of a launch. Masked

@@ -30,10 +30,10 @@ class GpuKernels final : public Kernels {
   }
   std::unique_ptr<GroupKernel> plan_groups(const Lists<Index>& groups,
                                            std::size_t points) override {
-    // With a thread for every group at once, only latency counts, and columns have less of it.
+    // While the GPU is mostly idle only latency counts, and rows have less of it.
     const gpu::Limits limits = current_limits();
     if (groups.size() <= limits.resident_threads / 4 || gpu::is_scattered(groups)) {
-      return gpu::plan_column_kernel(device_, groups);
+      return gpu::plan_row_kernel(device_, limits, groups);
     }
     return gpu::plan_tile_kernel(device_, limits, groups, points);
   }

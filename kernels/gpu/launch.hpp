@@ -24,10 +24,10 @@ constexpr unsigned blocks_for(std::size_t items, std::size_t per_block) {
 
 /// Lanes vary fastest, so that neighbouring threads touch neighbouring scalars and none divides.
 struct LaneGrid {
-  LaneGrid(std::size_t items, int lanes) {
+  LaneGrid(std::size_t items, int lanes, unsigned threads = block_threads) {
     const auto all_lanes = static_cast<unsigned>(lanes);
     block.x = blocks_for(all_lanes, blocks_for(all_lanes, 32));
-    block.y = block_threads / block.x;
+    block.y = threads / block.x;
     grid.x = blocks_for(items, block.y);
     grid.y = blocks_for(all_lanes, block.x);
   }

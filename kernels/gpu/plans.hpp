@@ -23,7 +23,8 @@ struct Limits {
 
 // The two forms of GroupKernel. Either takes any groups, but tiles need at least one.
 
-std::unique_ptr<GroupKernel> plan_column_kernel(Device& device, const Lists<Index>& groups);
+std::unique_ptr<GroupKernel> plan_row_kernel(Device& device, const Limits& limits,
+                                             const Lists<Index>& groups);
 std::unique_ptr<GroupKernel> plan_tile_kernel(Device& device, const Limits& limits,
                                               const Lists<Index>& groups, std::size_t points);
 

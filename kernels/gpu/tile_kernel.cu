@@ -19,8 +19,12 @@ namespace seam::detail::gpu {
 namespace {
 
 constexpr unsigned max_threads = 1024;
-template <class T>
-constexpr unsigned members_per_thread = sizeof(T) == 4 ? 6 : 4;
+
+/// Four-byte values need more loads in flight, and take what fits in the registers.
+template <class T, Extras extras>
+constexpr unsigned members_per_thread = sizeof(T) == 8           ? 4
+                                        : extras == Extras::none ? 6
+                                                                 : 5;
 
 struct TileArrays {
   const Tile* tiles;
@@ -39,7 +43,7 @@ __device__ void fold_slots(Spaced<T> slots, const Tile& tile, const std::uint32_
   for (unsigned g = threadIdx.y; g < tile.larger;) {
     const Spaced<T> group{&slots[word.first()], word.step() * slots.bytes};
     const unsigned size = word.size();
-    if constexpr (extras == Extras::sorting) sort_in_total_order(group, size);
+    if constexpr (extras == Extras::sorting) sort_few(group, size);
     T result = combine<how>(combine<how>(group[0], group[1]), group[2]);
 #pragma unroll 1
     for (unsigned k = 3; k < size; ++k) result = combine<how>(result, group[k]);
@@ -62,7 +66,7 @@ template <Combine how, class T, Extras extras>
 __global__ void SEAM_TILE_BOUNDS reduce_tiles(const TileArrays plan, const Zeros zeros,
                                               const SEAM_IN_PLACE GroupCall call) {
   constexpr bool fused = extras != Extras::none;
-  constexpr unsigned rounds = members_per_thread<T>;
+  constexpr unsigned rounds = members_per_thread<T, extras>;
   extern __shared__ std::uint64_t tile_memory[];
   T* const all_slots = reinterpret_cast<T*>(tile_memory);
   const Spaced<T> slots{all_slots + threadIdx.x, blockDim.x * unsigned{sizeof(T)}};
@@ -161,7 +165,7 @@ class TileKernel final : public GroupKernel {
     dispatch_groups(
         call, [&]<class T, Combine how, Extras extras>(T, CombineTag<how>, ExtrasTag<extras>) {
           const unsigned team =
-              blocks_for(plan_.slots, members_per_thread<T> * limits_.warp) * limits_.warp;
+              blocks_for(plan_.slots, members_per_thread<T, extras> * limits_.warp) * limits_.warp;
           const std::size_t lane_bytes = plan_.slots * sizeof(T);
           const std::size_t base_bytes = most_pages_ * sizeof(Index);
           // Interleaved components share their sectors, so a block takes as many of them as fit.
@@ -196,10 +200,13 @@ class TileKernel final : public GroupKernel {
 
 std::unique_ptr<GroupKernel> plan_tile_kernel(Device& device, const Limits& limits,
                                               const Lists<Index>& groups, std::size_t points) {
+  constexpr TileSizes sizes{.large = 1280, .small = 640};
   const Pages pages = find_pages(groups, points);
   // A sum of doubles finds a line again if less than about a fifth of the cache has passed since.
-  const std::size_t reach = limits.cache_bytes / (5 * sizeof(double));
-  Tiles tiles = plan_tiles(groups, pages, visiting_order(groups, pages, reach), 1024);
+  // If the whole field stays in the cache, all that is left to gain is neighbours in one tile.
+  const std::size_t cached_points = limits.cache_bytes / sizeof(double);
+  const std::size_t reach = points > cached_points ? cached_points / 5 : sizes.small * 2;
+  Tiles tiles = plan_tiles(groups, pages, visiting_order(groups, pages, reach), sizes);
   return std::make_unique<TileKernel>(device, limits, pages, std::move(tiles));
 }
 

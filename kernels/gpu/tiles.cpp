@@ -3,13 +3,14 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <optional>
 #include <span>
 #include <unordered_map>
 #include <utility>
 
 #include "backend/kernels.hpp"
 #include "base/hash.hpp"
-#include "kernels/gpu/sort_into_lists.hpp"
+#include "kernels/gpu/sorting.hpp"
 
 namespace seam::detail::gpu {
 namespace {
@@ -32,6 +33,7 @@ class TileWriter {
   }
 
   [[nodiscard]] Index current_tile() const { return static_cast<Index>(result_.tiles.size()); }
+  [[nodiscard]] std::size_t words() const { return result_.words.size(); }
   [[nodiscard]] bool has_room(std::size_t members) const {
     return displacements_.size() + members <= capacity_;
   }
@@ -144,40 +146,49 @@ class TileWriter {
   std::vector<std::uint32_t> pattern_;
 };
 
+/// The groups of each place in the order of visiting.
+struct Visits {
+  Lists<Index> groups;
+  std::vector<Index> members;
+};
+
+Visits assign_groups(const Lists<Index>& groups, const Pages& pages,
+                     const std::vector<Index>& order) {
+  const std::vector<Index> place_of = inverse(order);
+  std::vector<Index> places(groups.size(), pages.count());
+  std::vector<Index> members(order.size());
+  for (std::size_t g = 0; g < groups.size(); ++g) {
+    for (const Index point : groups[g]) places[g] = std::min(places[g], place_of[pages.of(point)]);
+    members[places[g]] += static_cast<Index>(groups[g].size());
+  }
+  const auto produce = [&](auto add) {
+    for (Index g = 0; g < groups.size(); ++g) add(places[g], g);
+  };
+  return {sort_into_lists<Index>(order.size(), produce), std::move(members)};
+}
+
 }  // namespace
 
 Tiles plan_tiles(const Lists<Index>& groups, const Pages& pages, const std::vector<Index>& order,
-                 unsigned capacity, int owner) {
-  std::vector<Index> place_of(order.size());
-  for (Index place = 0; place < order.size(); ++place) place_of[order[place]] = place;
-
-  std::vector<Index> owners(groups.size());
-  std::vector<Index> members_at(order.size());
-  for (std::size_t g = 0; g < groups.size(); ++g) {
-    Index place = place_of[pages.of(groups[g][0])];
-    for (const Index point : groups[g].subspan(1)) {
-      const Index other = place_of[pages.of(point)];
-      place = owner ? std::max(place, other) : std::min(place, other);
+                 TileSizes sizes) {
+  const Visits visits = assign_groups(groups, pages, order);
+  const auto write = [&](unsigned capacity, std::size_t most_words) -> std::optional<Tiles> {
+    TileWriter writer(pages, capacity);
+    std::vector<Index> tile_of_page(order.size());
+    for (Index place = 0; place < order.size(); ++place) {
+      // Tiles that end with a page repeat; tiles that end anywhere would not.
+      if (!writer.has_room(visits.members[place])) writer.close();
+      if (writer.words() > most_words) return std::nullopt;
+      tile_of_page[order[place]] = writer.current_tile();
+      for (const Index g : visits.groups[place]) writer.add(groups[g]);
     }
-    owners[g] = place;
-    members_at[place] += static_cast<Index>(groups[g].size());
-  }
-  const auto groups_at = sort_into_lists<Index>(order.size(), [&](auto add) {
-    for (Index g = 0; g < groups.size(); ++g) add(owners[g], g);
-  });
-  owners = std::vector<Index>();
-
-  TileWriter writer(pages, capacity);
-  std::vector<Index> tile_of_page(order.size());
-  for (Index place = 0; place < order.size(); ++place) {
-    // Tiles that end with a page repeat; tiles that end anywhere would not.
-    if (!writer.has_room(members_at[place])) writer.close();
-    tile_of_page[order[place]] = writer.current_tile();
-    for (const Index g : groups_at[place]) writer.add(groups[g]);
-  }
-  Tiles tiles = writer.finish();
-  tiles.tile_of_page = std::move(tile_of_page);
-  return tiles;
+    Tiles tiles = writer.finish();
+    tiles.tile_of_page = std::move(tile_of_page);
+    return tiles;
+  };
+  std::optional<Tiles> tiles = write(sizes.large, groups.items.size() / 8);
+  if (!tiles) tiles = write(sizes.small, SIZE_MAX);
+  return std::move(*tiles);
 }
 
 }  // namespace seam::detail::gpu

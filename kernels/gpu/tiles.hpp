@@ -58,9 +58,14 @@ struct Tiles {
   std::vector<Index> tile_of_page;  ///< A tile that runs while the page is in the cache.
 };
 
-/// `capacity`, the most members in a tile, is at least `GroupKernel::max_members` and below
-/// `max_slots`.
+/// The most members in a tile, from `GroupKernel::max_members` to `max_slots`.
+struct TileSizes {
+  unsigned large;  ///< Where tiles repeat anyway: fewer cache lines are split between two.
+  unsigned small;  ///< Elsewhere: a tile of one or two elements repeats even in an irregular mesh.
+};
+
+/// Each group goes to the tile of its first page in `order`.
 Tiles plan_tiles(const Lists<Index>& groups, const Pages& pages, const std::vector<Index>& order,
-                 unsigned capacity, int owner = 0);
+                 TileSizes sizes);
 
 }  // namespace seam::detail::gpu

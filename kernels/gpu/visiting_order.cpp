@@ -3,12 +3,11 @@
 // merges gives an order that is compact at every scale, whatever the size of the cache.
 #include <algorithm>
 #include <bitset>
-#include <cmath>
-#include <cstdlib>
+#include <cstdint>
 #include <numeric>
 
 #include "kernels/gpu/pages.hpp"
-#include "kernels/gpu/sort_into_lists.hpp"
+#include "kernels/gpu/sorting.hpp"
 
 namespace seam::detail::gpu {
 namespace {
@@ -158,12 +157,6 @@ Graph contract(const Graph& graph, const Lists<Index>& clusters,
   return coarse;
 }
 
-std::vector<Index> inverse(const std::vector<Index>& order) {
-  std::vector<Index> place_of(order.size());
-  for (Index place = 0; place < order.size(); ++place) place_of[order[place]] = place;
-  return place_of;
-}
-
 std::vector<Index> clustered_order(const Graph& graph, const std::vector<float>& sizes) {
   const std::vector<Index> cluster_of = merge_neighbours(graph, sizes);
   const std::size_t count = *std::max_element(cluster_of.begin(), cluster_of.end()) + 1;
@@ -205,17 +198,17 @@ std::vector<Index> visiting_order(const Lists<Index>& groups, const Pages& pages
   const std::vector<Contact> contacts = find_contacts(groups, pages);
   if (contacts.empty()) return as_stored;
 
-  // The stored order streams through memory and repeats its tiles, which is worth some misses.
-  constexpr double worthwhile = 0.03;
+  // The stored order streams through memory and repeats its tiles, which is worth many misses.
+  constexpr double worthwhile = 0.25;
   const std::size_t places = reach / pages.length();
   const double stored_far = far_share(contacts, places, [](Index page) { return page; });
-  if (stored_far < worthwhile && reach > 0) return as_stored;
+  if (stored_far < worthwhile) return as_stored;
 
   auto clustered =
       clustered_order(graph_of(contacts, pages.count()), std::vector<float>(pages.count(), 1));
   const auto place_of = inverse(clustered);
   const double far = far_share(contacts, places, [&](Index page) { return place_of[page]; });
-  if (reach == 0 || far + worthwhile < stored_far) return clustered;
+  if (far + worthwhile < stored_far) return clustered;
   return as_stored;
 }
 

@@ -8,7 +8,7 @@
 #include <string>
 
 #include "backend/kernels.hpp"
-#include "kernels/gpu/columns.hpp"
+#include "kernels/gpu/sorting.hpp"
 #include "kernels/gpu/tiles.hpp"
 #include "mesh/numbering.hpp"
 
@@ -55,27 +55,14 @@ struct Input {
 
   [[nodiscard]] Pages pages() const { return find_pages(groups, points); }
   [[nodiscard]] Tiles tiles(unsigned capacity, std::size_t reach) const {
-    return plan_tiles(groups, pages(), visiting_order(groups, pages(), reach), capacity);
+    return plan_tiles(groups, pages(), visiting_order(groups, pages(), reach),
+                      {capacity, std::max(capacity / 2, 64U)});
   }
 
   std::size_t points;
   GroupSet expected;
   Lists<Index> groups;
 };
-
-GroupSet groups_in(const Columns& plan) {
-  GroupSet groups;
-  for (std::size_t g = 0; g < plan.heads.size(); ++g) {
-    groups.push_back({plan.heads[g].first, plan.heads[g].second});
-    const std::size_t slice = g / Columns::slice;
-    for (std::size_t row = plan.slice_rows.at(slice); row < plan.slice_rows.at(slice + 1); ++row) {
-      const Index point = plan.tails.at(row * Columns::slice + g % Columns::slice);
-      if (point == Columns::none) break;
-      groups.back().push_back(point);
-    }
-  }
-  return sorted(groups);
-}
 
 GroupSet groups_in(const Tiles& plan, unsigned capacity) {
   GroupSet groups;
@@ -104,11 +91,10 @@ constexpr std::size_t whole_field = std::size_t{1} << 31;
 
 void expect_exact_plans(const Ids& ids) {
   const Input input(ids);
-  EXPECT_TRUE(groups_in(plan_columns(input.groups)) == input.expected);
   for (const auto& [capacity, reach] :
        {std::pair<unsigned, std::size_t>{GroupKernel::max_members, 4096},
         {1024, whole_field},
-        {max_slots - 1, 4096}}) {
+        {max_slots, 4096}}) {
     EXPECT_TRUE(groups_in(input.tiles(capacity, reach), capacity) == input.expected) << capacity;
   }
 }
@@ -135,7 +121,8 @@ TEST(GpuPlans, ReachTheLastPointThatARankCanHave) {
   const Lists<Index> groups{{0, 2, 5}, {0, last, 4095, last / 2, last - 1}};
   for (const Index length : {4095U, 4096U}) {
     const Pages pages(limits::points_per_rank, length);
-    const Tiles tiles = plan_tiles(groups, pages, visiting_order(groups, pages, whole_field), 1024);
+    const Tiles tiles =
+        plan_tiles(groups, pages, visiting_order(groups, pages, whole_field), {1024, 512});
     EXPECT_EQ(groups_in(tiles, 1024), (GroupSet{{0, last}, {4095, last / 2, last - 1}}));
   }
 }
@@ -165,8 +152,7 @@ TEST(GpuPlans, BringShuffledNeighboursTogetherAndLeaveAGoodOrderAlone) {
   const Input shuffled(mesh_ids("box:16x16x16", 3, true));
   const Pages pages = shuffled.pages();
   const std::vector<Index> order = visiting_order(shuffled.groups, pages, reach * pages.length());
-  std::vector<Index> place_of(order.size());
-  for (Index place = 0; place < order.size(); ++place) place_of.at(order[place]) = place;
+  const std::vector<Index> place_of = inverse(order);
   const auto far = std::count_if(shuffled.expected.begin(), shuffled.expected.end(), [&](auto& g) {
     const auto [low, high] = std::minmax(place_of[pages.of(g[0])], place_of[pages.of(g[1])]);
     return high - low > reach;

@@ -1,14 +1,16 @@
-// A stable counting sort whose result keeps its buckets.
+// Sorting in linear time, for the planners.
 #pragma once
 
 #include <cstddef>
 #include <numeric>
+#include <vector>
 
 #include "base/lists.hpp"
 
 namespace seam::detail::gpu {
 
-/// Calls `produce(add)` twice. It must call `add(list, item)` for the same items both times.
+/// A stable counting sort. Calls `produce(add)` twice, which must call `add(list, item)` for the
+/// same items both times.
 template <class T, class Produce>
 Lists<T> sort_into_lists(std::size_t count, Produce produce) {
   // Counts go two places up, so that filling leaves each offset where it belongs.
@@ -20,6 +22,13 @@ Lists<T> sort_into_lists(std::size_t count, Produce produce) {
   produce([&](std::size_t list, const T& item) { lists.items[lists.offsets[list + 1]++] = item; });
   lists.offsets.pop_back();
   return lists;
+}
+
+/// The place of each item in a permutation.
+inline std::vector<Index> inverse(const std::vector<Index>& order) {
+  std::vector<Index> place_of(order.size());
+  for (Index place = 0; place < order.size(); ++place) place_of[order[place]] = place;
+  return place_of;
 }
 
 }  // namespace seam::detail::gpu
