@@ -50,7 +50,9 @@ class [[nodiscard]] SEAM_API PendingExchange {
   bool progress();
 
   /// Waits for the messages and combines them into `to`. `Op::average` is not offered.
-  void finish(const Field& to, Op op = Op::replace, Stream stream = {});
+  void finish(const Field& to, Op op, Stream stream);
+  /// On the stream that `send` was given.
+  void finish(const Field& to, Op op = Op::replace);
 
  private:
   friend struct detail::Access;

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <iterator>
 #include <limits>
+#include <span>
 #include <type_traits>
 
 namespace seam {
@@ -18,11 +19,20 @@ enum class Type { float32, float64, int32, int64, complex64, complex128 };
 /// `average` and `replace`; integers do not take `average`. `replace` is for `Exchange` alone.
 enum class Op { sum, product, min, max, average, replace };
 
+template <class T>
+concept Value = std::same_as<T, float> || std::same_as<T, double> ||
+                std::same_as<T, std::complex<float>> || std::same_as<T, std::complex<double>> ||
+                (std::signed_integral<T> && (sizeof(T) == 4 || sizeof(T) == 8));
+
 /// A `cudaStream_t` or `hipStream_t`; by default the null stream. The host back end ignores it.
 class Stream {
  public:
   constexpr Stream() noexcept = default;
   constexpr Stream(void* native) noexcept : native_(native) {}
+  /// An array, or the address of a stream, is a slip.
+  template <class T>
+    requires(Value<T> || std::is_pointer_v<T>)
+  Stream(T*) = delete;
 
   [[nodiscard]] constexpr void* native() const noexcept { return native_; }
   friend constexpr bool operator==(Stream, Stream) noexcept = default;
@@ -30,11 +40,6 @@ class Stream {
  private:
   void* native_ = nullptr;
 };
-
-template <class T>
-concept Value = std::same_as<T, float> || std::same_as<T, double> ||
-                std::same_as<T, std::complex<float>> || std::same_as<T, std::complex<double>> ||
-                (std::signed_integral<T> && (sizeof(T) == 4 || sizeof(T) == 8));
 
 template <Value T>
 inline constexpr Type type_of = std::same_as<T, float>    ? Type::float32
@@ -61,7 +66,9 @@ namespace detail {
 
 template <class A>
 constexpr auto* data_of(A&& array) noexcept
-  requires std::is_pointer_v<std::remove_cvref_t<A>> || requires { std::data(array); }
+  requires std::is_pointer_v<std::remove_cvref_t<A>> || requires {
+    { std::begin(array) } -> std::contiguous_iterator;
+  }
 {
   if constexpr (std::is_pointer_v<std::remove_cvref_t<A>>) {
     return array;
@@ -87,9 +94,11 @@ using VoidOf = std::conditional_t<std::is_const_v<Element<A>>, const void, void>
 
 }  // namespace detail
 
-/// A pointer to values, or a contiguous container or span of them.
+/// A pointer to values, a span of them, or a contiguous container that is not a temporary.
 template <class A>
-concept Array = Value<std::remove_const_t<detail::Element<A>>>;
+concept Array = Value<std::remove_const_t<detail::Element<A>>> &&
+                (std::is_lvalue_reference_v<A> || std::is_pointer_v<std::remove_cvref_t<A>> ||
+                 std::ranges::enable_borrowed_range<std::remove_cvref_t<A>>);
 
 /// Use `Field` or `ConstField`, and make them with the functions below. An array converts to a
 /// field of one component.

@@ -29,7 +29,10 @@ std::vector<Capability> capabilities() {
   const bool on_host = device->uses_host_memory();
   add("send=staged", {}, "MPI, through a copy in host memory");
   add("send=mapped", {}, "MPI, with kernels working on host memory");
-  add("send=direct", obstacles.direct, on_host ? "MPI, on host memory" : "GPU-aware MPI");
+  add("send=direct", obstacles.direct,
+      on_host                        ? "MPI, on host memory"
+      : obstacles.direct_is_doubtful ? "GPU-aware MPI by its build, so auto does not rely on it"
+                                     : "GPU-aware MPI");
   add("send=nccl", obstacles.nccl, "NCCL, with one GPU for each rank");
   add("same_node=copy", obstacles.same_node,
       on_host ? "copies into shared memory" : "the copy engine, into a peer's GPU memory");

@@ -39,20 +39,17 @@ Context::Context(MPI_Comm parent, const Options& options, std::shared_ptr<Device
   comm.require_same(shared_settings(settings), "options");
   node = find_node(comm, settings.ranks_per_node);
 
-  // On one node, NCCL has nothing over writing into a peer's memory.
-  const bool many_nodes = std::cmp_less(node.ranks.size(), comm.size());
-  const bool open_choice = settings.send == Path::automatic && settings.receive == Path::automatic;
   comm.together([&] {
-    obstacles = find_obstacles(*device, settings.send == Path::nccl || (open_choice && many_nodes));
+    obstacles = find_obstacles(*device, settings.send == Path::nccl);
     require_available(settings, obstacles);
   });
-  std::string* const reasons[] = {&obstacles.direct, &obstacles.nccl, &obstacles.same_node};
-  std::uint64_t blocked[std::size(reasons)];
-  for (std::size_t k = 0; k < std::size(reasons); ++k) blocked[k] = reasons[k]->empty() ? 0 : 1;
-  comm.reduce(blocked, MPI_MAX);
-  for (std::size_t k = 0; k < std::size(reasons); ++k) {
-    if (blocked[k] != 0 && reasons[k]->empty()) *reasons[k] = "another rank lacks it";
-  }
+  std::uint64_t anywhere[] = {!obstacles.direct.empty(), !obstacles.same_node.empty(),
+                              obstacles.direct_is_doubtful};
+  comm.reduce(anywhere, MPI_MAX);
+  if (anywhere[0] != 0 && obstacles.direct.empty()) obstacles.direct = "another rank lacks it";
+  if (anywhere[1] != 0 && obstacles.same_node.empty())
+    obstacles.same_node = "another rank lacks it";
+  obstacles.direct_is_doubtful = anywhere[2] != 0;
 
   description = {.backend = settings.backend,
                  .route = settings.route,

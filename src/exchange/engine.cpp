@@ -1,7 +1,7 @@
 #include "exchange/engine.hpp"
 
+#include <algorithm>
 #include <array>
-#include <bit>
 #include <utility>
 
 #include "base/hash.hpp"
@@ -11,9 +11,6 @@ namespace seam::detail {
 namespace {
 
 static_assert(limits::operations_in_flight * Engine::max_rounds * Plan::max_levels <= tag_router);
-
-// Buffers come in powers of two, so a caller who uses many widths tunes and allocates few times.
-std::size_t capacity_for(std::size_t word_bytes) { return std::bit_ceil(word_bytes); }
 
 }  // namespace
 
@@ -50,7 +47,10 @@ bool Engine::is_prepared(std::size_t word_bytes, int slot) const {
 
 void Engine::prepare(std::size_t word_bytes, int slots, int spare_slot, const Trial& trial) {
   const std::size_t capacity = capacity_for(word_bytes);
-  if (!prepared_.contains(capacity)) {
+  const auto known = prepared_.find(capacity);
+  const bool outdated = known != prepared_.end() && trial.overlaps && !known->second.overlaps &&
+                        (known->second.choice.tuned || known->second.choice.cached);
+  if (known == prepared_.end() || outdated) {
     Choice choice = choose(word_bytes, spare_slot, trial);
     Rounds first;
     try {
@@ -62,6 +62,10 @@ void Engine::prepare(std::size_t word_bytes, int slots, int spare_slot, const Tr
       first = make_rounds(choice.policy, word_bytes, 0);
     }
     Prepared& prepared = prepared_[capacity];
+    // Operations in flight, and captured graphs, may still use the old buffers.
+    slots = std::max(slots, static_cast<int>(prepared.slots.size()));
+    if (outdated) retired_.push_back(std::exchange(prepared.slots, {}));
+    prepared.overlaps = trial.overlaps;
     prepared.choice = choice;
     prepared.description = describe(choice, first);
     prepared.slots.push_back(std::move(first));
@@ -104,9 +108,9 @@ Rounds Engine::make_rounds(const Policy& policy, std::size_t word_bytes, int slo
   Rounds rounds;
   for (std::size_t round = 0; round < plans.size(); ++round) {
     const int first_tag = (slot * int{max_rounds} + static_cast<int>(round)) * Plan::max_levels;
-    rounds.push_back(std::make_unique<Transfer>(context_, plans[round], policy,
-                                                capacity_for(word_bytes),
-                                                patterns_[round].scratch_words, first_tag));
+    context_.comm.together([&] { rounds.push_back(std::make_unique<Transfer>(context_, policy)); });
+    rounds.back()->connect(plans[round], capacity_for(word_bytes), patterns_[round].scratch_words,
+                           first_tag);
   }
   return rounds;
 }

@@ -1,6 +1,7 @@
 // One pattern of segments, with the plans, policies and buffers that move it.
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
@@ -39,11 +40,16 @@ struct Trial {
   std::vector<std::string> variants{};
   /// What else the best choice depends on, for the cache key: no spaces, the same on all ranks.
   std::string label{};
+  /// `run` includes the caller's own work, so a choice that was made without it is made again.
+  bool overlaps = false;
 };
 
 class Engine {
  public:
   static constexpr std::size_t max_rounds = 2;
+
+  /// Buffers come in powers of two, so a caller who uses many widths tunes and allocates few times.
+  static std::size_t capacity_for(std::size_t word_bytes) { return std::bit_ceil(word_bytes); }
 
   /// Collective. The patterns must match across ranks (see `check_segments`).
   Engine(Context& context, std::vector<Pattern> rounds);
@@ -67,6 +73,7 @@ class Engine {
  private:
   struct Prepared {
     Choice choice;
+    bool overlaps = false;
     Description description;
     std::deque<Rounds> slots;  // Clients hold references to them.
   };
@@ -83,6 +90,7 @@ class Engine {
   std::uint64_t node_hash_ = 0;
   Traffic traffic_;
   std::map<Route, std::vector<Plan>> plans_;
+  std::deque<std::deque<Rounds>> retired_;
   std::map<std::size_t, Prepared> prepared_;  // By word capacity.
 };
 

@@ -45,6 +45,10 @@ void PendingExchange::finish(const Field& to, Op op, Stream stream) {
   state_.reset();
 }
 
+void PendingExchange::finish(const Field& to, Op op) {
+  finish(to, op, unfinished(state_).stream_of(slot_));
+}
+
 Exchange::Exchange(MPI_Comm comm, std::span<const IndexList> sends,
                    std::span<const IndexList> receives, const Options& options)
     : Exchange(comm, sends, receives, options, nullptr) {}

@@ -25,7 +25,8 @@ ExchangeState::ExchangeState(MPI_Comm comm, std::span<const IndexList> sends,
 
 std::size_t ExchangeState::sorting_bytes(Type type, int width) const {
   const bool sorts = context_.settings.reduction == Reduction::reproducible;
-  return sorts ? plan_.unpack->scratch_words() * word_bytes_of(type, width) : 0;
+  return sorts ? plan_.unpack->scratch_words() * Engine::capacity_for(word_bytes_of(type, width))
+               : 0;
 }
 
 void ExchangeState::prepare(Type type, int width, int in_flight,
@@ -52,7 +53,7 @@ void ExchangeState::prepare_slots(Type type, int width, int slots,
     }
   });
 
-  reclaim(calls_[calls_.lowest_free()], 0);  // The tuner uses its tags.
+  for (const auto& idle : calls_) reclaim(*idle, 0);  // New transfers will use their tags.
 
   Overlap overlap(work);
   StandInField from;
@@ -81,7 +82,7 @@ void ExchangeState::prepare_slots(Type type, int width, int slots,
   const std::string label =
       concat("exchange/", to_string(context_.settings.reduction), overlap ? "/overlapped" : "");
   engine_->prepare(word_bytes_of(type, width), slots, calls_.lowest_free(),
-                   {allocate, run, {}, label});
+                   {allocate, run, {}, label, static_cast<bool>(overlap)});
   overlap.raise(context_.comm);
 }
 
@@ -98,7 +99,6 @@ Transfer& ExchangeState::transfer_for(Type type, int width, int slot) {
   const std::size_t word_bytes = word_bytes_of(type, width);
   reclaim(calls_[slot], word_bytes);
   if (!engine_->is_prepared(word_bytes, slot)) prepare_slots(type, width, slot + 1, {});
-  calls_[slot].room.reserve(*context_.device, sorting_bytes(type, width));
   return *engine_->rounds(word_bytes, slot).front();
 }
 
@@ -223,6 +223,7 @@ void ExchangeState::finish(int slot, const Field& to, Op op, Stream stream) {
   check_call(
       context_, [&] { bind_target(call, to, op, stream); },
       [&] { return concat("finish with ", name_of(op)); });
+  call.transfer->require_capturable(stream);
   context_.communicating([&] { unpack(call, stream); });
   call.busy = false;
 }

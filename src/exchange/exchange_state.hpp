@@ -28,6 +28,7 @@ class ExchangeState {
   [[nodiscard]] bool progress(int slot);
   void finish(int slot, const Field& to, Op op, Stream stream);
   void drop(int slot) noexcept;
+  [[nodiscard]] Stream stream_of(int slot) { return calls_[slot].stream; }
 
  private:
   struct Call {

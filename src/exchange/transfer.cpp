@@ -7,27 +7,29 @@
 
 namespace seam::detail {
 
-Transfer::Transfer(LinkContext& context, const Plan& plan, const Policy& policy,
-                   std::size_t word_capacity, std::uint64_t scratch_words, int first_tag)
+Transfer::Transfer(LinkContext& context, const Policy& policy)
     : context_(context),
       device_(*context.device),
       policy_(policy),
       lane_(device_),
       ready_(device_),
       joint_(device_),
-      done_(device_) {
-  const bool by_nccl = policy.send == Path::nccl;
-  if (by_nccl && !context.nccl) context.nccl = open_nccl(context.comm);
-  node_.emplace(context, node_stages(plan, policy, context.node), word_capacity);
+      done_(device_) {}
+
+void Transfer::connect(const Plan& plan, std::size_t word_capacity, std::uint64_t scratch_words,
+                       int first_tag) {
+  const bool by_nccl = policy_.send == Path::nccl;
+  if (by_nccl && !context_.nccl) context_.nccl = open_nccl(context_.comm);
+  node_.emplace(context_, node_stages(plan, policy_, context_.node), word_capacity);
 
   bool uses_mpi = false;
-  context.comm.together([&] {
-    binding_ = bind_plan(context, plan, policy, *node_, word_capacity, scratch_words);
+  context_.comm.together([&] {
+    binding_ = bind_plan(context_, plan, policy_, *node_, word_capacity, scratch_words);
     const std::vector<Link> none;
     for (std::size_t index = 0; index < plan.stages.size(); ++index) {
       const BoundStage& stage = binding_.stages[index];
       const bool uses_network = !stage.network_sends.empty() || !stage.network_receives.empty();
-      mpi_.emplace_back(context.comm, first_tag + plan.stages[index].level,
+      mpi_.emplace_back(context_.comm, first_tag + plan.stages[index].level,
                         by_nccl ? none : stage.network_sends,
                         by_nccl ? none : stage.network_receives);
       uses_mpi |= uses_network && !by_nccl;
@@ -37,21 +39,23 @@ Transfer::Transfer(LinkContext& context, const Plan& plan, const Policy& policy,
     }
     awaited_.resize(plan.arrivals.size());
   });
-  stream_ordered_ = context.comm.all(!uses_mpi && !device_.uses_host_memory());
+  stream_ordered_ = context_.comm.all(!uses_mpi && !device_.uses_host_memory());
 }
 
 Transfer::~Transfer() {
   try {
+    const DeviceScope scope(device_, "seam: release buffers");
     if (in_flight_ || context_.failure) {
       context_.comm.abandon();
       binding_.device_memory.abandon();
       binding_.pinned_memory.abandon();
-      node_->unblock();
+
     } else {
       if (receives_posted_ && mpi_is_running()) mpi_[0].receives.cancel();
       device_.wait(lane_, done_);
       device_.synchronize(lane_);
     }
+    node_.reset();
   } catch (...) {
     context_.failure = current_error();
   }
@@ -67,6 +71,10 @@ Places Transfer::receive_places() const {
 }
 
 void Transfer::require_capturable(Stream stream) const {
+  if (in_flight_ && device_.is_capturing(stream) != capturing_) {
+    fail(ErrorCode::invalid_state,
+         "a graph must capture an operation from its start to its finish");
+  }
   if (stream_ordered_ || !device_.is_capturing(stream)) return;
   fail(ErrorCode::invalid_state,
        "this operation cannot be captured in a graph, because the host sends its messages through "
@@ -99,11 +107,8 @@ void Transfer::withdraw() {
 void Transfer::open(std::size_t word_bytes, Stream stream) {
   post_receives(word_bytes);
   capturing_ = device_.is_capturing(stream);
-  // The per-thread stream has one handle for all threads.
-  const std::thread::id thread = std::this_thread::get_id();
-  if (!capturing_ && (stream != caller_ || thread != caller_thread_)) device_.wait(stream, done_);
+  if (!capturing_) device_.wait(stream, done_);
   caller_ = stream;
-  caller_thread_ = capturing_ ? std::thread::id{} : thread;
   in_flight_ = true;
   stage_ = 0;
   awaited_all_ = binding_.stages.empty();
@@ -115,12 +120,13 @@ void Transfer::send(Stream stream) {
   follow(stream);
   if (binding_.stages.empty()) return;
   release(stream);
-  reach_last_stage(false);
+  // NCCL must see the stages of all operations in one order, so none may be left for later.
+  reach_last_stage(is_watched() && policy_.send == Path::nccl);
 }
 
 void Transfer::send_and_await_all(Stream stream) {
   const bool flags_alone = stream_ordered_ && !needs_lane_ && !awaited_all_ && sends_messages();
-  if (!flags_alone || context_.comm.timeout() > 0) {
+  if (!flags_alone || is_watched()) {
     send(stream);
     return await_all(stream);
   }
@@ -155,8 +161,8 @@ bool Transfer::test(std::size_t segment) {
 }
 
 void Transfer::await(std::size_t segment, Stream stream) {
-  // Forwarded segments arrive together, and a wait with a timeout blocks the host anyway.
-  if (awaited_all_ || binding_.stages.size() > 1 || context_.comm.timeout() > 0) {
+  // Forwarded segments arrive together, and a watched wait blocks the host anyway.
+  if (awaited_all_ || binding_.stages.size() > 1 || is_watched()) {
     return await_all(stream);
   }
   follow(stream);
@@ -185,12 +191,6 @@ void Transfer::await_all(Stream stream) {
   land(true);
   await_flags(node_->stage(stage_).full, node_->stage(stage_).receives, stream, true);
   join_lane();
-  // A wait on a stream has no time limit, so the host watches it, before the field is touched.
-  const bool stream_waits = !node_->empty() || policy_.send == Path::nccl;
-  if (context_.comm.timeout() > 0 && stream_waits && !capturing_) {
-    device_.record(joint_, stream);
-    await_event(joint_, true);
-  }
   awaited_all_ = true;
 }
 

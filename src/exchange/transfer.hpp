@@ -14,7 +14,6 @@
 #include <deque>
 #include <optional>
 #include <span>
-#include <thread>
 #include <vector>
 
 #include "backend/resources.hpp"
@@ -34,13 +33,16 @@ struct Places {
 
 class Transfer {
  public:
-  /// Collective; failures reach all ranks. Uses `Plan::max_levels` tags from `first_tag` on.
-  Transfer(LinkContext& context, const Plan& plan, const Policy& policy, std::size_t word_capacity,
-           std::uint64_t scratch_words, int first_tag);
+  /// Local. `connect` comes next.
+  Transfer(LinkContext& context, const Policy& policy);
   Transfer(const Transfer&) = delete;
   Transfer& operator=(const Transfer&) = delete;
   /// Collective where GPUs share memory.
   ~Transfer();
+
+  /// Collective; failures reach all ranks. Uses `Plan::max_levels` tags from `first_tag` on.
+  void connect(const Plan& plan, std::size_t word_capacity, std::uint64_t scratch_words,
+               int first_tag);
 
   /// By segment, in the client's order. Buffers are aligned to 64 bytes.
   [[nodiscard]] Places send_places() const;
@@ -49,7 +51,8 @@ class Transfer {
   /// No rank's host ever waits for this transfer.
   [[nodiscard]] bool stream_ordered() const { return stream_ordered_; }
   [[nodiscard]] std::span<const BoundStage> stages() const { return binding_.stages; }
-  /// Throws, before anything is posted, if `stream` is capturing and this cannot be captured.
+  /// Throws, and does no harm, if `stream` is capturing and this cannot be captured. Once open,
+  /// also if a capture has begun or ended since.
   void require_capturable(Stream stream) const;
 
   /// Makes the MPI requests for a word size ahead of its first use.
@@ -101,13 +104,15 @@ class Transfer {
                    bool block);
   bool await_event(Event event, bool block);
   [[nodiscard]] bool are_raised(std::span<Flag* const> flags);
-  [[nodiscard]] std::optional<int> late_peer();
   template <class Done, class Blame>
   bool spin(bool block, Done&& done, Blame&& blame);
 
   void copy(const Move& move);
   void follow(Stream stream);
   void join_lane();
+  // A stream's wait has no time limit, and ending one by force would let the work behind it run on
+  // bad data. So under a timeout the host waits, and queues only what can go ahead.
+  [[nodiscard]] bool is_watched() const { return context_.comm.timeout() > 0 && !capturing_; }
   [[nodiscard]] bool sends_messages() const { return !context_.omissions.messages; }
 
   LinkContext& context_;
@@ -126,7 +131,6 @@ class Transfer {
 
   // The operation in flight.
   Stream caller_;
-  std::thread::id caller_thread_;
   std::size_t word_bytes_ = 0;
   std::size_t stage_ = 0;
   bool in_flight_ = false;

@@ -2,6 +2,7 @@
 // transports, and does nothing for those that a stage does not use.
 #include <algorithm>
 #include <chrono>
+#include <thread>
 
 #include "exchange/transfer.hpp"
 #include "transport/nccl.hpp"
@@ -75,6 +76,7 @@ bool Transfer::depart(bool block) {
 bool Transfer::land(bool block) {
   const BoundStage& stage = binding_.stages[stage_];
   const std::size_t count = stage.network_receives.size();
+  if (policy_.send == Path::nccl && is_watched() && !await_event(ready_, block)) return false;
   if (landed_count_ == count) return true;
   if (!complete(mpi_[stage_].receives, 0, mpi_[stage_].receives.size(), block)) return false;
   if (landed_count_ == 0) {
@@ -133,12 +135,7 @@ bool Transfer::complete(MpiLinks& links, std::size_t first, std::size_t count, b
   if (!links.is_active()) return true;
   if (!block) return links.complete(first, count, false);
   const WaitTimer timer(context_.counters.seconds_waiting);
-  try {
-    return links.complete(first, count, true);
-  } catch (const Error&) {
-    node_->unblock();
-    throw;
-  }
+  return links.complete(first, count, true);
 }
 
 // `blame` names the rank that is holding things up; if none is, the wait goes on.
@@ -159,7 +156,6 @@ bool Transfer::spin(bool block, Done&& done, Blame&& blame) {
     std::this_thread::yield();
     if (!deadline.passed()) continue;
     if (const std::optional<int> peer = blame()) {
-      node_->unblock();
       if (policy_.send == Path::nccl) context_.nccl->abort();
       deadline.fail_waiting_for(*peer);
     }
@@ -170,38 +166,31 @@ bool Transfer::spin(bool block, Done&& done, Blame&& blame) {
 bool Transfer::await_flags(std::span<Flag* const> flags, std::span<const Link> links, Stream stream,
                            bool block) {
   if (flags.empty() || !sends_messages()) return true;
+  const bool look_first = is_watched() && !device_.uses_host_memory();
   return spin(
-      block, [&] { return device_.await(flags, stream); },
+      block, [&] { return (!look_first || are_raised(flags)) && device_.await(flags, stream); },
       [&]() -> std::optional<int> {
         const std::size_t late = node_->first_lowered(flags);
         return late < flags.size() ? std::optional(links[late].peer) : std::nullopt;
       });
 }
 
+// Only NCCL makes an event of a watched operation depend on another rank, and it does not say
+// which.
 bool Transfer::await_event(Event event, bool block) {
-  return spin(block, [&] { return device_.has_happened(event); }, [&] { return late_peer(); });
+  return spin(
+      block, [&] { return device_.has_happened(event); },
+      [&]() -> std::optional<int> {
+        if (policy_.send != Path::nccl) return std::nullopt;
+        const std::vector<Link>& receives = binding_.stages[stage_].network_receives;
+        return receives.size() == 1 ? receives[0].peer : -1;
+      });
 }
 
 // Until the last operation has lowered them, raised flags are its own.
 bool Transfer::are_raised(std::span<Flag* const> flags) {
   if (flags.empty() || !sends_messages()) return true;
   return device_.has_happened(done_) && node_->first_lowered(flags) == flags.size();
-}
-
-// The rank that a blocked stream is waiting for, if it waits for one.
-std::optional<int> Transfer::late_peer() {
-  for (std::size_t index = 0; index < stage_ + (departed_ ? 1 : 0); ++index) {
-    const NodeLinks::Stage& links = node_->stage(index);
-    const std::size_t late = node_->first_lowered(links.full);
-    if (late < links.full.size()) return links.receives[late].peer;
-  }
-  const NodeLinks::Stage& links = node_->stage(stage_);
-  const std::size_t late = node_->first_lowered(links.credits);
-  if (late < links.credits.size()) return links.sends[late].peer;
-  if (policy_.send != Path::nccl) return std::nullopt;
-  // NCCL does not say which message is missing.
-  const std::vector<Link>& receives = binding_.stages[stage_].network_receives;
-  return receives.size() == 1 ? receives[0].peer : -1;
 }
 
 }  // namespace seam::detail

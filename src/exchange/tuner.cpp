@@ -11,7 +11,7 @@
 namespace seam::detail {
 namespace {
 
-constexpr double seconds_per_axis = 1;  // No further candidate on an axis starts after this.
+constexpr double seconds_per_axis = 2;  // No further candidate on an axis starts after this.
 constexpr double seconds_per_batch = 2e-3;
 constexpr std::uint64_t max_batch = 50;
 constexpr int batches = 5;
@@ -23,21 +23,18 @@ std::vector<T> unless_fixed(T given, std::vector<T> open) {
   return given == T::automatic ? std::move(open) : std::vector<T>{given};
 }
 
-// Pairs of paths, those that are alike first.
+// Pairs of paths, those that are alike first. NCCL is left to those who ask for it: beside another
+// NCCL communicator or GPU-aware MPI it can deadlock, and only the caller knows what else runs.
 std::vector<Policy> network_paths(const Settings& settings, const Obstacles& obstacles,
                                   bool uses_host_memory) {
   std::vector<Path> open;
-  if (obstacles.direct.empty()) open.push_back(Path::direct);
+  if (obstacles.direct.empty() && !obstacles.direct_is_doubtful) open.push_back(Path::direct);
   if (!uses_host_memory) open.insert(open.end(), {Path::mapped, Path::staged});
   std::vector<Policy> pairs;
   for (const Path send : unless_fixed(settings.send, open)) {
     for (const Path receive : unless_fixed(settings.receive, open)) {
       pairs.push_back({.send = send, .receive = receive});
     }
-  }
-  if (settings.send == Path::automatic && settings.receive == Path::automatic &&
-      obstacles.nccl.empty()) {
-    pairs.push_back({.send = Path::nccl, .receive = Path::nccl});
   }
   std::stable_partition(pairs.begin(), pairs.end(),
                         [](const Policy& pair) { return pair.send == pair.receive; });
@@ -162,19 +159,15 @@ Choice tune(Context& context, const Candidates& candidates, const std::string& s
   std::optional<Error> refusal;
 
   const auto sweep = [&](std::size_t first, std::size_t count, auto&& vary) {
-    const double begun = MPI_Wtime();
+    std::optional<double> begun;  // After the first candidate, which pays for connecting the ranks.
     for (std::size_t k = first; k < count; ++k) {
       Choice choice = best;
       vary(choice, k);
-      if (choice.policy.send == Path::nccl && !context.obstacles.nccl.empty()) continue;
       TimedOperation operation;
       try {
         operation = launch(choice);
       } catch (const Error& error) {
         if (context.comm.is_abandoned() || error.code() == ErrorCode::mpi) throw;
-        if (choice.policy.send == Path::nccl && !context.nccl && count > 1) {
-          context.obstacles.nccl = error.what();
-        }
         report(context, concat(name_of(choice, candidates), " does not work: ", error.what()));
         refusal = error;
         continue;
@@ -187,7 +180,8 @@ Choice tune(Context& context, const Candidates& candidates, const std::string& s
         best = {choice.policy, choice.variant, true, false};
         best_seconds = seconds;
       }
-      if (slowest(context.comm, MPI_Wtime() - begun) > seconds_per_axis) break;
+      if (!begun) begun = MPI_Wtime();
+      if (slowest(context.comm, MPI_Wtime() - *begun) > seconds_per_axis) break;
     }
   };
   sweep(0, candidates.transports.size(),

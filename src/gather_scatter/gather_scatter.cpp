@@ -40,18 +40,18 @@ Pending& Pending::operator=(Pending&& other) noexcept {
 }
 
 Pending::~Pending() {
-  const std::shared_ptr<detail::GatherScatterState> state = state_;
   try {
     finish();
   } catch (...) {
-    if (!state->context().failure) state->context().failure = detail::current_error();
+    if (!state_->context().failure) state_->context().failure = detail::current_error();
   }
 }
 
 bool Pending::progress() { return !state_ || state_->progress(slot_); }
 
 void Pending::finish() {
-  if (const auto state = std::exchange(state_, nullptr)) state->finish(slot_);
+  if (state_) state_->finish(slot_);
+  state_.reset();
 }
 
 GatherScatter::GatherScatter(MPI_Comm comm, std::span<const std::int64_t> ids,

@@ -65,6 +65,7 @@ void Operator::finish(GatherScatterCall& call) {
   if (any_shared_) unpack(call, fold);
   call.room.leave(device, call.stream);
   call.target.download(device, call.stream);
+  call.mask.reset();
 }
 
 void Operator::reduce_locally(const GatherScatterCall& call, const FoldCall& fold) {

@@ -88,11 +88,12 @@ Operator& GatherScatterState::prepare_slots(Action action, Type type, int width,
   }
   Operator& planned = *entry;
   const std::size_t word_bytes = word_bytes_of(type, width);
+  const std::size_t sorting_bytes = planned.sorting_words() * Engine::capacity_for(word_bytes);
   context_.comm.together([&] {
     for (int slot = 0; slot < slots; ++slot) {
       calls_[slot].source.reserve(width);
       calls_[slot].target.reserve(width);
-      calls_[slot].room.reserve(device, planned.sorting_words() * word_bytes);
+      calls_[slot].room.reserve(device, sorting_bytes);
     }
   });
 
@@ -106,7 +107,7 @@ Operator& GatherScatterState::prepare_slots(Action action, Type type, int width,
     call.in_place = is_in_place(action);
     if (!call.in_place) source.allocate(device, type, width, lengths.from, call.source);
     target.allocate(device, type, width, lengths.to, call.target);
-    call.room.reserve(device, planned.sorting_words() * word_bytes);
+    call.room.reserve(device, sorting_bytes);
   };
   const auto run = [&](Rounds& rounds, int /*variant*/, Stream stream) {
     call.rounds = &rounds;
@@ -117,7 +118,8 @@ Operator& GatherScatterState::prepare_slots(Action action, Type type, int width,
   };
   const std::string label = concat(name_of(action), "/", to_string(context_.settings.reduction),
                                    overlap ? "/overlapped" : "");
-  planned.engine().prepare(word_bytes, slots, calls_.lowest_free(), {allocate, run, {}, label});
+  planned.engine().prepare(word_bytes, slots, calls_.lowest_free(),
+                           {allocate, run, {}, label, static_cast<bool>(overlap)});
   overlap.raise(context_.comm);
   return planned;
 }
@@ -189,7 +191,6 @@ int GatherScatterState::accept(const Request& request) {
     refuse_while_capturing(*context_.device, call.stream, "an unprepared call; call prepare first");
     call.action = &prepare_slots(request.action, field.type, field.width, slot + 1, {});
   }
-  call.room.reserve(*context_.device, call.action->sorting_words() * call.word_bytes);
   call.rounds = &call.action->engine().rounds(call.word_bytes, slot);
   for (const auto& transfer : *call.rounds) transfer->require_capturable(call.stream);
   ++context_.counters.calls;
@@ -198,7 +199,7 @@ int GatherScatterState::accept(const Request& request) {
 
 void GatherScatterState::run(const Request& request) {
   context_.require_usable();
-  const DeviceScope scope(*context_.device, "seam::GatherScatter::apply");
+  const DeviceScope scope(*context_.device, "seam::GatherScatter, whole call");
   GatherScatterCall& call = calls_[accept(request)];
   context_.communicating([&] {
     call.action->start(call, false);
@@ -227,6 +228,7 @@ void GatherScatterState::finish(int slot) {
   context_.require_usable();
   const DeviceScope scope(*context_.device, "seam::Pending::finish");
   GatherScatterCall& call = calls_[slot];
+  call.rounds->front()->require_capturable(call.stream);
   context_.communicating([&] { call.action->finish(call); });
   call.busy = false;
 }

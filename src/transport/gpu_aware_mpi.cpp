@@ -25,7 +25,19 @@ bool is_switched_on(const char* variable) {
   return value != nullptr && std::string_view(value) == "1";
 }
 
+std::string mpi_description() {
+  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING + 1> text{};
+  int length = 0;
+  check_mpi(MPI_Get_library_version(text.data(), &length), "MPI_Get_library_version");
+  return text.data();
+}
+
 }  // namespace
+
+bool mpi_reports_only_its_build() {
+  const std::string library = mpi_description();
+  return library.starts_with("Open MPI v3.") || library.starts_with("Open MPI v4.");
+}
 
 std::string why_mpi_is_not_gpu_aware() {
   const bool amd = gpu_backend() == Backend::hip;
@@ -34,10 +46,7 @@ std::string why_mpi_is_not_gpu_aware() {
     return {};
   }
 
-  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING + 1> text{};
-  int length = 0;
-  check_mpi(MPI_Get_library_version(text.data(), &length), "MPI_Get_library_version");
-  const std::string_view library = text.data();
+  const std::string library = mpi_description();
   if (library.find("CRAY MPICH") != std::string_view::npos) {
     return is_switched_on("MPICH_GPU_SUPPORT_ENABLED")
                ? ""

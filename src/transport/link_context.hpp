@@ -31,6 +31,7 @@ struct Obstacles {
   std::string direct{};
   std::string nccl{};
   std::string same_node{};
+  bool direct_is_doubtful = false;  ///< It may be asked for, but is never chosen.
 };
 
 /// Local. Loading NCCL is slow, so it is looked for only if it might be used.

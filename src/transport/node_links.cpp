@@ -24,14 +24,19 @@ struct NodeLinks::Contact {
 };
 
 NodeLinks::NodeLinks(LinkContext& context, std::vector<Stage> stages, std::size_t word_capacity)
-    : context_(context), stages_(std::move(stages)), peek_stream_(*context.device) {
+    : context_(context), stages_(std::move(stages)) {
   context.comm.together([&] { allocate(word_capacity); });
+  const std::vector<Contact> contacts = swap_contacts();
   try {
-    const std::vector<Contact> contacts = swap_contacts();
     context.comm.together([&] { connect(contacts); });
-  } catch (...) {
+  } catch (const Error&) {
     close_mappings();
-    if (!context.device->uses_host_memory()) memory_.abandon();
+    // Once all ranks have closed what they opened, each may free its own.
+    if (context.comm.is_abandoned()) {
+      memory_.abandon();
+    } else {
+      static_cast<void>(context.comm.any(false));
+    }
     throw;
   }
   if (!empty()) context.device->withdraw(handle_);
@@ -50,6 +55,7 @@ void NodeLinks::allocate(std::size_t word_capacity) {
   if (flag_bytes == 0) return;
 
   Device& device = *context_.device;
+  peek_stream_.emplace(device);
   memory_ = Buffer(device, flag_bytes + all_inbox_bytes, Memory::shareable);
   flag_mirror_ = Buffer(device, flag_bytes, Memory::pinned);
   std::memset(flag_mirror_.data(), 0, flag_bytes);
@@ -66,8 +72,8 @@ void NodeLinks::allocate(std::size_t word_capacity) {
       link.place = {std::exchange(inbox, inbox + inbox_bytes(link)), 0};
     }
   }
-  device.copy(memory_.data(), flag_mirror_.data(), flag_bytes, peek_stream_);
-  device.synchronize(peek_stream_);
+  device.copy(memory_.data(), flag_mirror_.data(), flag_bytes, *peek_stream_);
+  device.synchronize(*peek_stream_);
   handle_ = device.share(memory_.data(), memory_.bytes());
 }
 
@@ -153,8 +159,8 @@ std::size_t NodeLinks::first_lowered(std::span<Flag* const> flags) {
   Device& device = *context_.device;
   const bool mirrored = !device.uses_host_memory();
   if (mirrored) {
-    device.copy(flag_mirror_.data(), memory_.data(), flag_mirror_.bytes(), peek_stream_);
-    device.synchronize(peek_stream_);
+    device.copy(flag_mirror_.data(), memory_.data(), flag_mirror_.bytes(), *peek_stream_);
+    device.synchronize(*peek_stream_);
   }
   for (std::size_t k = 0; k < flags.size(); ++k) {
     const Flag* const flag =
@@ -162,13 +168,6 @@ std::size_t NodeLinks::first_lowered(std::span<Flag* const> flags) {
     if (__atomic_load_n(flag, __ATOMIC_ACQUIRE) == 0) return k;
   }
   return flags.size();
-}
-
-void NodeLinks::unblock() {
-  if (empty() || context_.device->uses_host_memory()) return;
-  std::fill_n(flag_mirror_.data<Flag>(), flag_mirror_.bytes() / sizeof(Flag), 1);
-  context_.device->copy(memory_.data(), flag_mirror_.data(), flag_mirror_.bytes(), peek_stream_);
-  context_.device->synchronize(peek_stream_);
 }
 
 void NodeLinks::close_mappings() noexcept {

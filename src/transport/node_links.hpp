@@ -11,6 +11,7 @@
 
 #include <cstddef>
 #include <map>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -49,9 +50,6 @@ class NodeLinks {
   /// lowered, or their number.
   [[nodiscard]] std::size_t first_lowered(std::span<Flag* const> flags);
 
-  /// After a timeout: raises this rank's flags, so that no stream stays blocked.
-  void unblock();
-
  private:
   struct Contact;
   struct Mapping {
@@ -72,7 +70,7 @@ class NodeLinks {
   Buffer memory_;  // The flags, then the inboxes.
   SharedHandle handle_;
   Buffer flag_mirror_;
-  OwnedStream peek_stream_;
+  std::optional<OwnedStream> peek_stream_;
   std::map<int, Mapping> mappings_;  // By peer.
 };
 

@@ -83,7 +83,11 @@ TEST_F(Gpu, WhatCannotBeCapturedSaysSo) {
   Exchange exchange = ring_exchange(rig, plain_mpi());
   exchange.prepare(Type::float64);
   DeviceVector<double> u(rig, {7, 0, 0, 0});
+  PendingExchange begun = exchange.post_receives(Type::float64);
+  begun.send(u, rig.stream());
+  exchange.prepare(Type::float64, 1, 2);
   const Graph graph(rig.stream(), [&] {
+    EXPECT_TRUE(fails(ErrorCode::invalid_state, {"graph", "start"}, [&] { begun.finish(u); }));
     EXPECT_TRUE(fails(ErrorCode::invalid_state, {"graph", "same_node=write"},
                       [&] { exchange.apply(u, u, Op::sum, rig.stream()); }));
     EXPECT_TRUE(fails(ErrorCode::invalid_state, {"graph", "prepare"}, [&] {
@@ -91,7 +95,7 @@ TEST_F(Gpu, WhatCannotBeCapturedSaysSo) {
     }));
     rig.device().fill(u.data() + 3, 0, sizeof(double), rig.stream());
   });
-  exchange.apply(u, u, Op::sum, rig.stream());
+  begun.finish(u, Op::sum);
   EXPECT_EQ(u.read(), (std::vector<double>{7, 7, 0, 0}));
 }
 

@@ -108,6 +108,7 @@ TEST_F(Tuner, RunsTheCallersWorkOnlyIfThereIsAChoice) {
   EXPECT_FALSE(fixed.describe().tuned);
 
   Exchange open = ring({});
+  open.prepare(Type::float32);
   open.prepare(Type::float32, 1, 1, [&](Stream) { ++runs; });
   EXPECT_GT(runs, 0);
   EXPECT_EQ(open.counters().messages, 0U);

@@ -177,35 +177,48 @@ TEST(Errors, AMovedFromHandleSaysSo) {
   expect_working(rig, moved);
 }
 
-TEST(Errors, ATimeoutNamesTheMissingRank) {
+TEST(Errors, ATimeoutNamesTheAwaitedRankAndGivesNoRankAWrongResult) {
   if (world_size() == 1) GTEST_SKIP() << "needs a rank to miss";
-  for (const bool deferred : {false, true}) {
-    for (const SameNode same_node : {SameNode::off, SameNode::write}) {
-      const Rig rig(deferred);
-      Options options = plain_mpi();
-      options.same_node = same_node;
-      options.timeout = 60;
-      if (!rig.supports(options)) continue;
-      GatherScatter gs = rig.gather_scatter(pair_and_common, options);
-      expect_working(rig, gs);
-      // Set-up on a busy machine could itself outlast a short timeout.
-      detail::Context& context = detail::Access::state(gs).context();
-      context.comm.set_timeout(0.2);
+  enum Axis { deferred, same_node, route };
+  for (const std::vector<int>& pick : covering_pairs({2, 2, 2})) {
+    const Rig rig(pick[deferred] != 0);
+    Options options = plain_mpi();
+    options.same_node = pick[same_node] != 0 ? SameNode::write : SameNode::off;
+    options.route = pick[route] != 0 ? Route::crystal : Route::pairwise;
+    options.timeout = 60;
+    if (!rig.supports(options)) continue;
+    DeviceVector<double> u(rig, {1, 2, 3});
+    DeviceVector<double> v(rig, {1, 2, 3});
+    GatherScatter gs = rig.gather_scatter(pair_and_common, options);
+    gs.prepare(Type::float64, 1, 2);
+    expect_working(rig, gs);
+    // Set-up on a busy machine could itself outlast a short timeout.
+    detail::Communicator& comm = detail::Access::state(gs).context().comm;
+    comm.set_timeout(0.3);
+    MPI_Barrier(MPI_COMM_WORLD);
 
-      DeviceVector<double> u(rig, {1, 2, 3});
-      if (is_last_rank()) {
-        context.comm.abandon();  // As if it had died.
-      } else {
-        EXPECT_TRUE(fails(ErrorCode::timeout, {"rank " + std::to_string(world_size() - 1)},
-                          [&] { gs.apply(u, Op::sum, rig.stream()); }));
-        EXPECT_TRUE(
-            fails(ErrorCode::invalid_state, {"unusable", "timed out"}, [&] { gs.apply(u); }));
-        EXPECT_EQ(u.read(), (std::vector<double>{1, 2, 3}));
-      }
-      MPI_Barrier(MPI_COMM_WORLD);
+    if (is_last_rank()) {
+      comm.abandon();  // As if it had died.
+    } else {
+      // On a crystal route the awaited rank may be one that forwards.
+      const std::string rank =
+          pick[route] != 0 ? "rank " : "rank " + std::to_string(world_size() - 1);
+      EXPECT_TRUE(fails(ErrorCode::timeout, {rank}, [&] {
+        const Pending other = gs.start(v, Op::sum, rig.stream());
+        gs.apply(u, Op::sum, rig.stream());
+      }));
+      EXPECT_TRUE(fails(ErrorCode::invalid_state, {"unusable", "timed out"}, [&] { gs.apply(u); }));
+      EXPECT_EQ(u.read(), (std::vector<double>{1, 2, 3}));
     }
+    MPI_Barrier(MPI_COMM_WORLD);
   }
 }
+
+// Slips that must not compile.
+static_assert(!std::is_convertible_v<std::vector<double>, Field>);
+static_assert(!std::is_convertible_v<const std::vector<double>&, Field>);
+static_assert(!std::is_convertible_v<double*, Stream>);
+static_assert(!std::is_convertible_v<void**, Stream>);
 
 }  // namespace
 }  // namespace seam::test

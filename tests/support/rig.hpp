@@ -57,6 +57,7 @@ class DeviceVector {
   }
 
   [[nodiscard]] T* data() const { return buffer_.data<T>(); }
+  [[nodiscard]] T* begin() const { return data(); }
   [[nodiscard]] std::size_t size() const { return size_; }
 
   void write(const std::vector<T>& values, std::size_t first = 0) {
