@@ -5,6 +5,7 @@
 #include <bit>
 #include <cstddef>
 #include <limits>
+#include <utility>
 
 #include "base/hash.hpp"
 #include "gather_scatter/point_array.hpp"
@@ -14,25 +15,46 @@ namespace {
 
 constexpr Index vacant = std::numeric_limits<Index>::max();
 
-// Either table has at most this many entries a point.
+// Each table has at most this many entries a point.
 constexpr std::size_t table_entries_per_point = 2;
 
 // How many points ahead a table's entry is fetched into cache.
 constexpr std::size_t lookahead = 16;
 
-// For ids that fill much of their range: an entry for each id in it, and a spare one for id 0.
-void search_direct(std::span<const std::int64_t> ids, std::uint64_t lowest, std::uint64_t range,
+// `entry_of` gives each id an entry of its own, below `entries`.
+template <class EntryOf>
+void search_direct(std::span<const std::int64_t> ids, std::size_t entries, EntryOf entry_of,
                    std::span<Index> first) {
-  std::vector<Index> table = filled(range + 1, vacant);
-  const auto entry = [&](std::size_t point) {
-    return &table[std::min(magnitude(ids[point]) - lowest, range)];
-  };
+  std::vector<Index> table = filled(entries, vacant);
   for (std::size_t point = 0; point < ids.size(); ++point) {
-    __builtin_prefetch(entry(std::min(point + lookahead, ids.size() - 1)));
-    Index& found = *entry(point);
+    __builtin_prefetch(&table[entry_of(ids[std::min(point + lookahead, ids.size() - 1)])]);
+    Index& found = table[entry_of(ids[point])];
     found = std::min(found, static_cast<Index>(point));
     first[point] = ids[point] == 0 ? static_cast<Index>(point) : found;
   }
+}
+
+// A rank's part of a mesh has ids in clusters. If they lie in few pages of a modest range, the
+// table needs only those pages. Returns false if they do not.
+template <class PlaceOf>
+bool search_paged(std::span<const std::int64_t> ids, std::uint64_t range, PlaceOf place_of,
+                  std::span<Index> first) {
+  constexpr std::size_t page_ids = 32;
+  if (range / page_ids > ids.size()) return false;
+  std::vector<Index> pages(range / page_ids + 1);
+  for (const std::int64_t id : ids) pages[place_of(id) / page_ids] = 1;
+  Index used = 0;
+  for (Index& page : pages) {
+    const Index is_used = std::exchange(page, used);
+    used += is_used;
+  }
+  if (used * page_ids > table_entries_per_point * ids.size()) return false;
+
+  const auto entry_of = [&](std::int64_t id) {
+    return pages[place_of(id) / page_ids] * page_ids + place_of(id) % page_ids;
+  };
+  search_direct(ids, used * page_ids, entry_of, first);
+  return true;
 }
 
 // Open addressing. An entry is a point, with bits of its id's hash above, which spare most
@@ -111,9 +133,13 @@ std::vector<Index> first_points(std::span<const std::int64_t> ids) {
   const std::uint64_t range = highest == 0 ? 0 : highest - below_lowest;
 
   std::vector<Index> first = filled<Index>(ids.size(), 0);
+  // Id 0 gets a spare place, after the range.
+  const auto place_of = [=](std::int64_t id) {
+    return std::min(magnitude(id) - below_lowest - 1, range);
+  };
   if (range <= table_entries_per_point * ids.size()) {
-    search_direct(ids, below_lowest + 1, range, first);
-  } else {
+    search_direct(ids, range + 1, place_of, first);
+  } else if (!search_paged(ids, range, place_of, first)) {
     search_hashed(ids, first);
   }
   return first;

@@ -1,7 +1,6 @@
 // Discovery's second question: which ranks hold each shared id, and how many copies?
 #include <algorithm>
 #include <seam/options.hpp>
-#include <tuple>
 #include <utility>
 
 #include "gather_scatter/first_points.hpp"
@@ -36,31 +35,50 @@ struct HomeAnswers {
   std::vector<HubNotice> hub_notices;
 };
 
+void sort_by_rank(std::span<Sharer> sharers) {
+  std::sort(sharers.begin(), sharers.end(),
+            [](const Sharer& a, const Sharer& b) { return a.rank < b.rank; });
+}
+
 // At a home: introduces each group's ranks to each other. That takes the square of their number,
 // so a group with a hub is listed for the hub alone. Returns the number of groups.
-std::uint64_t answer_claims(std::vector<Claim> claims, int max_sharers, HomeAnswers& answers) {
-  std::sort(claims.begin(), claims.end(), [](const Claim& a, const Claim& b) {
-    return std::tie(a.id, a.sharer.rank) < std::tie(b.id, b.sharer.rank);
-  });
+std::uint64_t answer_claims(std::span<const Claim> claims, int max_sharers, HomeAnswers& answers) {
+  std::vector<std::int64_t> ids(claims.size());
+  for (std::size_t k = 0; k < ids.size(); ++k) ids[k] = static_cast<std::int64_t>(claims[k].id);
+  const std::vector<Index> first = first_points(ids);
+  // Chains each id's claims from its first. Claim 0 follows none, so 0 can end a chain.
+  std::vector<Index> next(claims.size());
+  for (Index k = 0; k < claims.size(); ++k) {
+    if (first[k] != k) next[k] = std::exchange(next[first[k]], k);
+  }
+
+  answers.introductions.reserve(2 * claims.size());  // Enough for a mesh, where most are pairs.
   std::uint64_t groups = 0;
   std::vector<Sharer> sharers;
-  for (auto claim = claims.begin(); claim != claims.end(); ++groups) {
-    const auto begin = claim;
+  for (Index head = 0; head < claims.size(); ++head) {
+    if (first[head] != head) continue;
+    ++groups;
+    const auto for_each_claim = [&](auto visit) {
+      visit(claims[head]);
+      for (Index k = next[head]; k != 0; k = next[k]) visit(claims[k]);
+    };
     sharers.clear();
-    for (; claim != claims.end() && claim->id == begin->id; ++claim) {
-      sharers.push_back(claim->sharer);
+    for_each_claim([&](const Claim& claim) { sharers.push_back(claim.sharer); });
+    SharedGroup summary;
+    if (std::ssize(sharers) > max_sharers) {
+      sort_by_rank(sharers);
+      summary = summarise_group(claims[head].id, sharers, max_sharers);
     }
-    const SharedGroup summary = summarise_group(begin->id, sharers, max_sharers);
-    for (const Claim& asker : std::span(begin, claim)) {
+    for_each_claim([&](const Claim& asker) {
       const int rank = asker.sharer.rank;
       if (summary.hub != SharedGroup::nobody && summary.hub != rank) {
         answers.hub_notices.push_back({rank, asker.group, summary});
-        continue;
+        return;
       }
       for (const Sharer& other : sharers) {
         if (other.rank != rank) answers.introductions.push_back({rank, asker.group, other});
       }
-    }
+    });
   }
   return groups;
 }
@@ -95,9 +113,7 @@ Lists<Sharer> list_sharers(std::span<const std::vector<Introduction>> batches, s
     }
   }
   for (std::size_t group = 0; group < groups; ++group) {
-    std::sort(lists.items.begin() + lists.offsets[group],
-              lists.items.begin() + lists.offsets[group + 1],
-              [](const Sharer& a, const Sharer& b) { return a.rank < b.rank; });
+    sort_by_rank({lists.items.data() + lists.offsets[group], lists[group].size()});
   }
   return lists;
 }
@@ -152,8 +168,7 @@ std::uint64_t find_sharers(Router& router, std::span<const std::int64_t> ids,
     });
     claims = router.deliver(std::move(claims));
     HomeAnswers answers;
-    router.attempt(
-        [&] { groups_at_home += answer_claims(std::move(claims), limits.max_sharers, answers); });
+    router.attempt([&] { groups_at_home += answer_claims(claims, limits.max_sharers, answers); });
     std::vector<Introduction> arrived = router.deliver(std::move(answers.introductions));
     introductions.back() = std::move(arrived);
     if (!comm.any(!answers.hub_notices.empty())) continue;

@@ -1,5 +1,6 @@
 #include "route/router.hpp"
 
+#include <algorithm>
 #include <array>
 
 namespace seam::detail {

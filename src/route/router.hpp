@@ -5,10 +5,8 @@
 // and no room to receive. So no rank is left waiting, and at the end all throw its error.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <iterator>
 #include <memory>
 #include <optional>
 #include <span>
@@ -47,13 +45,8 @@ class Router {
   template <class Item>
   [[nodiscard]] std::vector<Item> deliver(std::vector<Item> held) {
     for (Halving level(comm_.rank(), comm_.size()); !level.done(); level.descend()) {
-      const auto leaves = [&](const Item& item) { return level.across(item.to); };
       std::vector<Item> leaving;
-      attempt([&] {
-        leaving.reserve(static_cast<std::size_t>(std::count_if(held.begin(), held.end(), leaves)));
-        std::copy_if(held.begin(), held.end(), std::back_inserter(leaving), leaves);
-        std::erase_if(held, leaves);
-      });
+      attempt([&] { leaving = split_off(level, held); });
       swap(level, leaving, held);
     }
     settle();
@@ -83,6 +76,27 @@ class Router {
   }
 
  private:
+  // Hashed destinations would defeat branch prediction, so each record is written to both lists,
+  // and only one of them moves on.
+  template <class Item>
+  static std::vector<Item> split_off(const Halving level, std::vector<Item>& held) {
+    std::size_t count = 0;
+    for (const Item& item : held) count += level.across(item.to) ? 1 : 0;
+    std::vector<Item> leaving(count + 1);
+    std::size_t left = 0;
+    std::size_t kept = 0;
+    for (const Item& item : held) {
+      const auto leaves = static_cast<std::size_t>(level.across(item.to));
+      leaving[left] = item;
+      held[kept] = item;
+      left += leaves;
+      kept += 1 - leaves;
+    }
+    leaving.pop_back();
+    held.resize(kept);
+    return leaving;
+  }
+
   // Leaks a buffer that MPI may still use.
   template <class Item>
   static void abandon(std::vector<Item>& buffer) noexcept {

@@ -139,6 +139,14 @@ TEST(Discovery, SparseIds) {
   }
 }
 
+TEST(Discovery, ClusteredIds) {
+  expect_discovered([](int rank) {
+    Ids ids = drawn_ids(1000, 1, 1, true)(rank);
+    for (std::int64_t& id : ids) id += id / 100 * 1000;
+    return ids;
+  });
+}
+
 TEST(Discovery, NoIdsThatTakePart) {
   expect_discovered([](int) { return Ids{}; });
   expect_discovered([](int rank) { return Ids(static_cast<std::size_t>(rank) + 1, 0); });
