@@ -1,27 +1,30 @@
-// Charges both ends of a message for the processor's time, through MPI's profiling interface.
-// SimGrid can do that itself only for eager messages, which take it time quadratic in their number.
+#include "bench/simulated/message_cost.hpp"
+
 #include <mpi.h>
 #include <simgrid/actor.h>
 
-#include <span>
 #include <unordered_map>
 
+#include "base/communicator.hpp"
 #include "bench/simulated/heap.hpp"
 
 namespace seam::simulated {
 namespace {
 
-constexpr double seconds_per_message = 0.5e-6;
 constexpr double copied_bytes_per_second = 10e9;
 
 // All ranks share this, and run one at a time.
 std::unordered_map<MPI_Request, double> seconds_by_request;
 
-void price(MPI_Request request, int count, MPI_Datatype type) {
+double seconds_for(int count, MPI_Datatype type) {
   int size = 0;
   PMPI_Type_size(type, &size);
+  return seconds_per_message + 1.0 * count * size / copied_bytes_per_second;
+}
+
+void price(MPI_Request request, int count, MPI_Datatype type) {
   Heap* const heap = count_heap_in(nullptr);
-  seconds_by_request[request] = seconds_per_message + 1.0 * count * size / copied_bytes_per_second;
+  seconds_by_request[request] = seconds_for(count, type);
   count_heap_in(heap);
 }
 
@@ -42,10 +45,14 @@ int MPI_Recv_init(void* data, int count, MPI_Datatype type, int peer, int tag, M
   return status;
 }
 
-int MPI_Startall(int count, MPI_Request* requests) {
-  for (MPI_Request& request : std::span(requests, static_cast<std::size_t>(count))) {
-    sg_actor_sleep_for(seam::simulated::seconds_by_request.at(request));
-    if (const int status = PMPI_Start(&request); status != MPI_SUCCESS) return status;
-  }
-  return MPI_SUCCESS;
+int MPI_Start(MPI_Request* request) {
+  sg_actor_sleep_for(seam::simulated::seconds_by_request.at(*request));
+  return PMPI_Start(request);
+}
+
+int MPI_Isend(const void* data, int count, MPI_Datatype type, int peer, int tag, MPI_Comm comm,
+              MPI_Request* request) {
+  const bool is_set_up = tag >= seam::detail::tag_router;  // Not timed, so not worth the events.
+  if (!is_set_up) sg_actor_sleep_for(seam::simulated::seconds_for(count, type));
+  return PMPI_Isend(data, count, type, peer, tag, comm, request);
 }

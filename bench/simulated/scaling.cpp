@@ -11,6 +11,7 @@
 #include <string_view>
 
 #include "bench/simulated/heap.hpp"
+#include "bench/simulated/message_cost.hpp"
 #include "bench/simulated/patterns.hpp"
 
 namespace seam::simulated {
@@ -56,7 +57,12 @@ bool run_case(const char* pattern, const Problem& problem, Route route, int rank
                 most[1], most[2], verified ? "yes" : "no");
     std::fflush(stdout);
   }
-  return verified;
+  // Each rank of these patterns receives about as many messages as it sends.
+  const bool charged = seconds >= 1.5 * most[0] * seconds_per_message;
+  if (rank == 0 && !charged) {
+    std::fputs("too fast: the library makes an MPI call that message_cost.cpp lacks\n", stderr);
+  }
+  return verified && charged;
 }
 
 }  // namespace
