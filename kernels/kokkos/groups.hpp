@@ -1,12 +1,15 @@
-// Groups in Kokkos, with no teams and no scratch memory, so that any execution space runs them.
+// Groups in Kokkos.
 //
-// A thread per group waits three times in a row: for its offset, its indices and its values. Here
-// a thread reads one record of four indices and then four independent values. Nearly all groups of
-// a hexahedral mesh are pairs or fours, so nearly all threads do just that.
+// A thread per group touches most cache sectors several times over. Here a team takes a tile of
+// whole groups, loads their members into scratch memory in address order, folds them there, and
+// stores them in the same order.
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
 #include <memory>
+#include <numeric>
+#include <utility>
 #include <vector>
 
 #include "backend/kernels.hpp"
@@ -17,59 +20,50 @@
 
 namespace seam::detail::portable {
 
-/// Two pairs (a, b) and (c, d); or one group of four, with `four` set in a; or, with `listed` for
-/// a, the group of d members that starts at c in a separate list.
-struct alignas(16) GroupRecord {
-  static constexpr Index four = 0x80000000;
-  static constexpr Index listed = 0xffffffff;
+/// A place in a tile's scratch memory, where each group is contiguous.
+using Slot = std::uint16_t;
 
-  Index a, b, c, d;
+/// All tiles are padded to one size, so that no thread waits to learn where its indices are.
+struct Tiles {
+  static constexpr Index members = 2048;
+  static constexpr Index groups = members / 2;
+  static constexpr Index padding = 0xffffffff;
+
+  std::vector<Index> points;  ///< `members` for each tile, ascending.
+  std::vector<Slot> slots;    ///< Of those points.
+  std::vector<Slot> starts;   ///< `groups + 1` for each tile: where a group's slots begin.
 };
 
-struct GroupRecords {
-  std::vector<GroupRecord> records;
-  std::vector<Index> listed;
-};
-
-/// Records are sorted by kind, so that neighbouring threads take the same branch, but only within
-/// a stretch of groups whose points stay in cache.
-inline GroupRecords make_group_records(const Lists<Index>& groups) {
-  constexpr std::size_t stretch = 2048;
-  // Neighbouring threads get neighbouring pairs, in both halves of their records.
-  constexpr std::size_t pair_distance = 32;
-
-  GroupRecords plan;
-  std::vector<const Index*> pairs;
-  std::vector<GroupRecord> fours, others;
-  for (std::size_t first = 0; first < groups.size(); first += stretch) {
-    pairs.clear();
-    fours.clear();
-    others.clear();
-    for (std::size_t g = first; g < std::min(first + stretch, groups.size()); ++g) {
-      const auto group = groups[g];
-      if (group.size() == 2) {
-        pairs.push_back(group.data());
-      } else if (group.size() == 4) {
-        fours.push_back({group[0] | GroupRecord::four, group[1], group[2], group[3]});
-      } else {
-        others.push_back({GroupRecord::listed, 0, static_cast<Index>(plan.listed.size()),
-                          static_cast<Index>(group.size())});
-        plan.listed.insert(plan.listed.end(), group.begin(), group.end());
-      }
+inline Tiles make_tiles(const Lists<Index>& groups) {
+  Tiles tiles;
+  std::vector<std::size_t> chosen;
+  std::vector<std::pair<Index, Slot>> members;
+  for (std::size_t first = 0, end = 0; first < groups.size(); first = end) {
+    while (end < groups.size() &&
+           groups.offsets[end + 1] - groups.offsets[first] <= Tiles::members) {
+      ++end;
     }
-    plan.records.insert(plan.records.end(), others.begin(), others.end());
-    plan.records.insert(plan.records.end(), fours.begin(), fours.end());
-    for (std::size_t begin = 0; begin < pairs.size(); begin += 2 * pair_distance) {
-      const std::size_t end = std::min(begin + 2 * pair_distance, pairs.size());
-      const std::size_t half = (end - begin + 1) / 2;
-      for (std::size_t k = begin; k < begin + half; ++k) {
-        // An odd pair fills both halves. That is harmless: a thread loads all before it stores.
-        const Index* second = pairs[k + half < end ? k + half : k];
-        plan.records.push_back({pairs[k][0], pairs[k][1], second[0], second[1]});
-      }
+    // By size, so that neighbouring threads loop equally long.
+    chosen.resize(end - first);
+    std::iota(chosen.begin(), chosen.end(), first);
+    std::stable_sort(chosen.begin(), chosen.end(),
+                     [&](auto a, auto b) { return groups[a].size() > groups[b].size(); });
+    members.clear();
+    const auto next_slot = [&] { return static_cast<Slot>(members.size()); };
+    for (const std::size_t g : chosen) {
+      tiles.starts.push_back(next_slot());
+      for (const Index point : groups[g]) members.emplace_back(point, next_slot());
+    }
+    tiles.starts.insert(tiles.starts.end(), Tiles::groups + 1 - chosen.size(), next_slot());
+
+    std::sort(members.begin(), members.end());
+    members.resize(Tiles::members, {Tiles::padding, 0});
+    for (const auto& member : members) {
+      tiles.points.push_back(member.first);
+      tiles.slots.push_back(member.second);
     }
   }
-  return plan;
+  return tiles;
 }
 
 /// One array of a field.
@@ -97,52 +91,69 @@ struct Components {
   }
 };
 
-template <class T, Combine how, bool sorted>
-struct ReduceGroups {
-  const GroupRecord* records;
-  const Index* listed;
-  Components<T> u;
-  bool average;
+template <class T, Combine how>
+struct ReduceTiles {
+  /// A thread has this many independent loads in flight.
+  static constexpr Index batch = 4;
+  static constexpr Index batches = Tiles::members / batch;
+  static constexpr std::size_t scratch_bytes = Tiles::members * sizeof(T);
 
-  KOKKOS_FUNCTION void operator()(std::size_t r) const {
-    const GroupRecord record = records[r];
-    if (record.a == GroupRecord::listed) return reduce_list(listed + record.c, record.d);
-    const bool is_four = (record.a & GroupRecord::four) != 0;
-    const Index a = record.a & ~GroupRecord::four;
-    if constexpr (sorted) {
-      const Index members[] = {a, record.b, record.c, record.d};
-      if (is_four) return reduce_list(members, 4);
-    }
+  const Index* points;
+  const Slot* slots;
+  const Slot* starts;
+  Components<T> u;
+  Reducer reducer;
+
+  template <class Team>
+  KOKKOS_FUNCTION void operator()(const Team& team) const {
+    const auto tile = static_cast<std::size_t>(team.league_rank());
+    const Index* point = points + tile * Tiles::members;
+    const Slot* slot = slots + tile * Tiles::members;
+    const Slot* start = starts + tile * (Tiles::groups + 1);
+    auto* staged = static_cast<T*>(team.team_shmem().get_shmem(Tiles::members * sizeof(T)));
+
     for (int j = 0; j < u.count; ++j) {
-      const T c = u(record.c, j);
-      const T d = u(record.d, j);
-      T first = combine<how>(u(a, j), u(record.b, j));
-      T second = combine<how>(is_four ? combine<how>(first, c) : c, d);
-      if (average) {
-        first = divided(first, 2);
-        second = divided(second, is_four ? 4 : 2);
-      }
-      if (is_four) first = second;
-      u.store(a, j, first);
-      u.store(record.b, j, first);
-      u.store(record.c, j, second);
-      u.store(record.d, j, second);
+      Kokkos::parallel_for(Kokkos::TeamThreadRange(team, Index{batches}), [&](Index first) {
+        Index from[batch];
+        Slot to[batch];
+        T value[batch];
+        for (Index k = 0; k < batch; ++k) {
+          from[k] = point[first + k * batches];
+          to[k] = slot[first + k * batches];
+        }
+        for (Index k = 0; k < batch; ++k) value[k] = from[k] != Tiles::padding ? u(from[k], j) : 0;
+        for (Index k = 0; k < batch; ++k) {
+          if (from[k] != Tiles::padding) staged[to[k]] = value[k];
+        }
+      });
+      team.team_barrier();
+      Kokkos::parallel_for(Kokkos::TeamThreadRange(team, Index{Tiles::groups}),
+                           [&](Index g) { reduce(staged + start[g], start[g + 1] - start[g]); });
+      team.team_barrier();
+      Kokkos::parallel_for(Kokkos::TeamThreadRange(team, Index{batches}), [&](Index first) {
+        Index to[batch];
+        T value[batch];
+        for (Index k = 0; k < batch; ++k) {
+          to[k] = point[first + k * batches];
+          value[k] = staged[slot[first + k * batches]];
+        }
+        for (Index k = 0; k < batch; ++k) {
+          if (to[k] != Tiles::padding) u.store(to[k], j, value[k]);
+        }
+      });
+      if (j + 1 < u.count) team.team_barrier();
     }
   }
 
-  KOKKOS_FUNCTION void reduce_list(const Index* members, Index count) const {
-    for (int j = 0; j < u.count; ++j) {
-      const auto value = [&](std::size_t m) { return u(members[m], j); };
-      T result;
-      if constexpr (sorted) {
-        T room[GroupKernel::max_members];
-        result = fold_sorted<how, T>(count, value, room);
-      } else {
-        result = fold_left<how, T>(count, value);
-      }
-      if (average) result = divided(result, count);
-      for (Index m = 0; m < count; ++m) u.store(members[m], j, result);
+  KOKKOS_FUNCTION void reduce(T* group, int count) const {
+    if (count == 0) return;
+    if constexpr (order_matters<how, T>) {
+      if (reducer.sorted && count > 2) sort_in_total_order(group, static_cast<std::size_t>(count));
     }
+    T result = group[0];
+    for (int m = 1; m < count; ++m) result = combine<how>(result, group[m]);
+    if (reducer.average) result = divided(result, count);
+    for (int m = 0; m < count; ++m) group[m] = result;
   }
 };
 
@@ -166,11 +177,13 @@ struct LoneMaskedPoints final : GroupMask {
 template <class Space>
 class Groups final : public GroupKernel {
  public:
-  Groups(Device& device, Launcher<Space> launch, const GroupRecords& plan)
+  Groups(Device& device, Launcher<Space> launch, const Tiles& tiles)
       : device_(device),
         launch_(launch),
-        records_(upload(device, plan.records)),
-        listed_(upload(device, plan.listed)) {}
+        tiles_(tiles.points.size() / Tiles::members),
+        points_(upload(device, tiles.points)),
+        slots_(upload(device, tiles.slots)),
+        starts_(upload(device, tiles.starts)) {}
 
   [[nodiscard]] std::unique_ptr<GroupMask> plan_mask(
       const Lists<Index>& masked, const std::vector<bool>& members) const override {
@@ -195,16 +208,9 @@ class Groups final : public GroupKernel {
   template <class T, Combine how>
   void run_array(const GroupCall& call, int array, Stream stream) const {
     const Components<T> u(call, array);
-    const std::size_t count = records_.bytes() / sizeof(GroupRecord);
-    const auto* records = records_.data<GroupRecord>();
-    const auto* listed = listed_.data<Index>();
-    if (call.reducer.sorted) {
-      using Kernel = ReduceGroups<T, how, order_matters<how, T>>;
-      launch_("seam::groups", stream, count, Kernel{records, listed, u, call.reducer.average});
-    } else {
-      using Kernel = ReduceGroups<T, how, false>;
-      launch_("seam::groups", stream, count, Kernel{records, listed, u, call.reducer.average});
-    }
+    launch_.teams("seam::groups", stream, tiles_,
+                  ReduceTiles<T, how>{points_.data<Index>(), slots_.data<Slot>(),
+                                      starts_.data<Slot>(), u, call.reducer});
     if (call.mask == nullptr) return;
     const Buffer& lone = static_cast<const LoneMaskedPoints*>(call.mask)->points;
     launch_("seam::mask", stream, lone.bytes() / sizeof(Index),
@@ -213,8 +219,8 @@ class Groups final : public GroupKernel {
 
   Device& device_;
   Launcher<Space> launch_;
-  Buffer records_;
-  Buffer listed_;
+  std::size_t tiles_;
+  Buffer points_, slots_, starts_;
 };
 
 }  // namespace seam::detail::portable

@@ -188,7 +188,7 @@ class KokkosKernels final : public Kernels {
   }
   std::unique_ptr<GroupKernel> plan_groups(const Lists<Index>& groups,
                                            std::size_t /*points*/) override {
-    return std::make_unique<Groups<Space>>(device_, launch_, make_group_records(groups));
+    return std::make_unique<Groups<Space>>(device_, launch_, make_tiles(groups));
   }
   std::unique_ptr<MoveKernel> plan_moves(std::span<const Move> moves) override {
     return std::make_unique<Moves<Space>>(device_, launch_, moves);

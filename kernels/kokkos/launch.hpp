@@ -25,12 +25,26 @@ class Launcher {
   void operator()(const char* label, Stream stream, std::size_t count, const Kernel& kernel) const {
     if (count == 0) return;
     using Policy = Kokkos::RangePolicy<Space, Kokkos::IndexType<std::size_t>>;
-    Kokkos::parallel_for(label, Policy(instance(stream), 0, count), kernel);
-    // MPI reads a host space's buffers as soon as the call returns.
-    if constexpr (on_host<Space>) instance(stream).fence();
+    run(label, Policy(instance(stream), 0, count), kernel);
+  }
+
+  /// Each team has `Kernel::scratch_bytes` of scratch memory.
+  template <class Kernel>
+  void teams(const char* label, Stream stream, std::size_t count, const Kernel& kernel) const {
+    if (count == 0) return;
+    constexpr int threads = on_host<Space> ? 1 : 256;
+    Kokkos::TeamPolicy<Space> policy(instance(stream), static_cast<int>(count), threads);
+    run(label, policy.set_scratch_size(0, Kokkos::PerTeam(Kernel::scratch_bytes)), kernel);
   }
 
  private:
+  template <class Policy, class Kernel>
+  static void run(const char* label, const Policy& policy, const Kernel& kernel) {
+    Kokkos::parallel_for(label, policy, kernel);
+    // MPI reads a host space's buffers as soon as the call returns.
+    if constexpr (on_host<Space>) policy.space().fence();
+  }
+
   const Space* first_;
 };
 
