@@ -85,7 +85,7 @@ check_packed() {
 check_fetched() {
   through_cmake fetch -DURL="file://$source_dir" -DCOMMIT="$(git -C "$source_dir" rev-parse HEAD)" "$@"
   local command
-  command=$(grep '"command".*main.cpp' "$scratch/fetch/compile_commands.json")
+  command=$(grep '"command".*/user.dir/' "$scratch/fetch/compile_commands.json")
   if [[ $command =~ \ (-W|-f|-O|-DSEAM|-I[^ ]*/src)[^\ ]* ]]; then
     fail "Seam leaks${BASH_REMATCH[0]} into its user's flags"
   fi
