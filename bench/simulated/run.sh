@@ -18,8 +18,9 @@ refuse() {
 command -v smpirun > /dev/null || refuse "SimGrid is missing; Debian and Ubuntu call it libsimgrid-dev"
 (($# > 0)) || refuse "give one or more rank counts"
 for ranks in "$@"; do
-  [[ $ranks =~ ^[1-9][0-9]{0,3}$ ]] && ((ranks <= 4096 && (ranks & (ranks - 1)) == 0)) ||
+  if [[ ! $ranks =~ ^[1-9][0-9]{0,3}$ ]] || ((ranks > 4096 || (ranks & (ranks - 1)) != 0)); then
     refuse "a rank count is a power of two up to 4096, not $ranks"
+  fi
 done
 for pattern in "${patterns[@]}"; do
   [[ $pattern =~ ^(fine|coarse|planar)$ ]] || refuse "the patterns are fine, coarse and planar"

@@ -50,7 +50,7 @@ bool is_scattered(const Lists<Index>& groups) {
 
 Pages find_pages(const Lists<Index>& groups, std::size_t points) {
   // Enough to hit nearly every offset of the longest period that can be hit.
-  constexpr std::size_t sample_size = 8 * Pages::max_length;
+  constexpr std::size_t sample_size = std::size_t{8} * Pages::max_length;
   const std::size_t members = groups.items.size();
   std::vector<Index> sample(std::min(members, sample_size));
   for (std::size_t k = 0; k < sample.size(); ++k) {

@@ -87,6 +87,7 @@ class Binder {
       const Place home = columns_[static_cast<std::size_t>(stage.column)];
 
       std::vector<Move> moves;
+      moves.reserve(stage.send_list.size());
       for (const Run& run : stage.send_list) {
         moves.push_back({column.place(run.from), outbox.place(run.to), run.words});
       }

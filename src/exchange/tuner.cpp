@@ -43,10 +43,10 @@ std::vector<Policy> network_paths(const Settings& settings, const Obstacles& obs
 
 std::string name_of(const Choice& choice, const Candidates& candidates) {
   const Policy& policy = choice.policy;
-  const std::string name = to_string(Options{.route = policy.route,
-                                             .send = policy.send,
-                                             .receive = policy.receive,
-                                             .same_node = policy.same_node});
+  std::string name = to_string(Options{.route = policy.route,
+                                       .send = policy.send,
+                                       .receive = policy.receive,
+                                       .same_node = policy.same_node});
   if (candidates.variants.empty()) return name;
   return concat(name, ",variant=", candidates.variants[static_cast<std::size_t>(choice.variant)]);
 }
