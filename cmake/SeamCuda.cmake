@@ -46,7 +46,7 @@ function(seam_find_nvcc)
   if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
     seam_native_cuda_architectures(architectures)
     if(NOT architectures)
-      set(architectures 90)
+      set(architectures 80) # With PTX, which the driver translates for any later GPU.
     endif()
     if(PROJECT_IS_TOP_LEVEL)
       set(CMAKE_CUDA_ARCHITECTURES "${architectures}" CACHE STRING "CUDA architectures")
