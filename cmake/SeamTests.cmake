@@ -27,6 +27,9 @@ function(seam_mpi_test name ranks)
     set_tests_properties(${name} PROPERTIES LABELS gpu)
   elseif(name MATCHES "\\.kokkos")
     set_tests_properties(${name} PROPERTIES LABELS kokkos)
+    # By default every rank would start a spinning thread on every core.
+    set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT
+                 OMP_NUM_THREADS=2 OMP_WAIT_POLICY=passive OMP_PROC_BIND=false)
   endif()
 endfunction()
 
