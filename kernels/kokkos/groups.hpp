@@ -25,7 +25,7 @@ using Slot = std::uint16_t;
 
 /// All tiles are padded to one size, so that no thread waits to learn where its indices are.
 struct Tiles {
-  static constexpr Index members = 2048;
+  static constexpr Index members = 1024;  // One batch for each thread of a GPU team.
   static constexpr Index groups = members / 2;
   static constexpr Index padding = 0xffffffff;
 
