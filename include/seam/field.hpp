@@ -66,9 +66,7 @@ namespace detail {
 
 template <class A>
 constexpr auto* data_of(A&& array) noexcept
-  requires std::is_pointer_v<std::remove_cvref_t<A>> || requires {
-    { std::begin(array) } -> std::contiguous_iterator;
-  }
+  requires std::is_pointer_v<std::remove_cvref_t<A>> || requires { std::data(array); }
 {
   if constexpr (std::is_pointer_v<std::remove_cvref_t<A>>) {
     return array;
@@ -86,19 +84,28 @@ constexpr std::size_t length_of(const A& array) noexcept {
   }
 }
 
+// A temporary container is read-only, since a result stored in it would be lost.
 template <class A>
-using Element = std::remove_pointer_t<decltype(data_of(std::declval<A>()))>;
+using Usable = std::conditional_t<std::is_lvalue_reference_v<A> ||
+                                      std::ranges::enable_borrowed_range<std::remove_cvref_t<A>>,
+                                  A, const std::remove_reference_t<A>&>;
+
+template <class A>
+using Element = std::remove_pointer_t<decltype(data_of(std::declval<Usable<A>>()))>;
+
+// Kokkos's and Eigen's views have data() and size() too, but may have gaps.
+template <class A>
+concept HasStrides =
+    requires(A array) { array.stride(0); } || requires(A array) { array.innerStride(); };
 
 template <class A>
 using VoidOf = std::conditional_t<std::is_const_v<Element<A>>, const void, void>;
 
 }  // namespace detail
 
-/// A pointer to values, a span of them, or a contiguous container that is not a temporary.
+/// A pointer to values, or a span or container whose `data()` holds `size()` of them in a row.
 template <class A>
-concept Array = Value<std::remove_const_t<detail::Element<A>>> &&
-                (std::is_lvalue_reference_v<A> || std::is_pointer_v<std::remove_cvref_t<A>> ||
-                 std::ranges::enable_borrowed_range<std::remove_cvref_t<A>>);
+concept Array = Value<std::remove_const_t<detail::Element<A>>> && !detail::HasStrides<A>;
 
 /// Use `Field` or `ConstField`, and make them with the functions below. An array converts to a
 /// field of one component.

@@ -1,6 +1,7 @@
 #include "support/rig.hpp"
 
 #include <array>
+#include <cstdlib>
 #include <random>
 #include <set>
 
@@ -91,7 +92,17 @@ std::vector<Options> every_policy(const Rig& rig) {
       }
     }
   }
-  return policies;
+
+  const char* const share = std::getenv("SEAM_TEST_SHARE");
+  if (share == nullptr) return policies;
+  char* slash = nullptr;
+  const std::size_t first = std::strtoul(share, &slash, 10);
+  const std::size_t step = *slash == '/' ? std::strtoul(slash + 1, nullptr, 10) : 0;
+  EXPECT_LT(first, step) << "SEAM_TEST_SHARE must be I/N, with I below N";
+  std::vector<Options> kept;
+  for (std::size_t k = first; k < policies.size() && step > 0; k += step)
+    kept.push_back(policies[k]);
+  return kept;
 }
 
 testing::AssertionResult fails(ErrorCode code, const std::vector<std::string>& words,

@@ -57,7 +57,6 @@ class DeviceVector {
   }
 
   [[nodiscard]] T* data() const { return buffer_.data<T>(); }
-  [[nodiscard]] T* begin() const { return data(); }
   [[nodiscard]] std::size_t size() const { return size_; }
 
   void write(const std::vector<T>& values, std::size_t first = 0) {
@@ -83,6 +82,7 @@ class DeviceVector {
 std::vector<std::vector<int>> covering_pairs(const std::vector<int>& axis_sizes);
 
 /// Every route with every transport that works on the rig, on whole nodes and on nodes of two.
+/// SEAM_TEST_SHARE=I/N keeps every N-th, from the I-th on, so that a long run can be split.
 std::vector<Options> every_policy(const Rig& rig);
 
 /// Passes if `action` throws an Error with this code, whose message holds all the words.
