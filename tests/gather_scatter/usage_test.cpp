@@ -61,6 +61,7 @@ TEST(Usage, OperationsOnSeveralHandlesFinishInAnySharedOrder) {
     std::deque<DeviceVector<double>> fields;
     for (int k = 0; k < 6; ++k) fields.emplace_back(rig, ring_values(ids, k, false));
     std::vector<Pending> pending;
+    pending.reserve(5);
     for (std::size_t k = 0; k < 5; ++k)
       pending.push_back(handles[k % 2].start(fields[k], Op::sum, rig.stream()));
     pending[2].finish();

@@ -43,7 +43,7 @@ class StreamRunner {
   }
 
   template <class Work>
-  void launch(Stream stream, Work work) {
+  void launch(Stream stream, const Work& work) {
     push(stream, [work] { return work(), true; });
   }
 
