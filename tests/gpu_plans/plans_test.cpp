@@ -148,7 +148,7 @@ TEST(GpuPlans, ShareThePatternsOfARegularMesh) {
 }
 
 TEST(GpuPlans, BringShuffledNeighboursTogetherAndLeaveAGoodOrderAlone) {
-  constexpr Index reach = 400;
+  constexpr std::size_t reach = 400;
   const Input shuffled(mesh_ids("box:16x16x16", 3, true));
   const Pages pages = shuffled.pages();
   const std::vector<Index> order = visiting_order(shuffled.groups, pages, reach * pages.length());
