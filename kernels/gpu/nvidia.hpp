@@ -45,25 +45,28 @@ __device__ inline void wait_for_earlier_work() {
 
 namespace {
 
+// Graphs can capture early launches since CUDA 12.3.
+#if defined(SEAM_WITH_CUDA) && CUDART_VERSION >= 12030
+#define SEAM_EARLY_LAUNCH
 /// Stands for the kernels of its file, which are all compiled for the same architectures.
 __global__ void representative_kernel() {}
+#endif
 
 /// Lets a kernel start, and read its plan, while the stream's previous kernel is being retired.
 class EarlyLauncher {
  public:
   EarlyLauncher() {
-    // Graphs can capture such launches since CUDA 12.3. Code built for an older GPU cannot wait.
-#if defined(SEAM_WITH_CUDA) && CUDART_VERSION >= 12030
+#ifdef SEAM_EARLY_LAUNCH
     cudaFuncAttributes attributes{};
     check(cudaFuncGetAttributes(&attributes, representative_kernel), "load Seam's kernels");
-    early_ = attributes.ptxVersion >= 90;
+    early_ = attributes.ptxVersion >= 90;  // Code built for an older GPU could not wait.
 #endif
   }
 
   template <class... Parameters, class... Arguments>
   void operator()(void (*kernel)(Parameters...), dim3 grid, dim3 block, std::size_t shared_bytes,
                   Stream stream, const Arguments&... arguments) const {
-#if defined(SEAM_WITH_CUDA)
+#ifdef SEAM_EARLY_LAUNCH
     cudaLaunchAttribute early{};
     early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
     early.val.programmaticStreamSerializationAllowed = 1;

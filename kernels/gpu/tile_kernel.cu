@@ -111,7 +111,7 @@ __global__ void SEAM_TILE_BOUNDS reduce_tiles(const TileArrays plan, const Zeros
   }
 
   unsigned masked = 0;
-  if (fused && call.mask != nullptr) {
+  if (fused && call.mask_bits.bits != nullptr) {
     const int set = lane.component >> call.mask_bits.component_shift;
     const std::uint32_t* bits = call.mask_bits.bits + set * call.mask_bits.stride;
 #pragma unroll
@@ -161,28 +161,32 @@ class TileKernel final : public GroupKernel {
   }
 
   void run(const GroupCall& call, Stream stream) const override {
-    const Zeros zeros = ZeroLists::of(call);
     dispatch_groups(
         call, [&]<class T, Combine how, Extras extras>(T, CombineTag<how>, ExtrasTag<extras>) {
-          const unsigned team =
-              blocks_for(plan_.slots, members_per_thread<T, extras> * limits_.warp) * limits_.warp;
-          const std::size_t lane_bytes = plan_.slots * sizeof(T);
-          const std::size_t base_bytes = most_pages_ * sizeof(Index);
-          // Interleaved components share their sectors, so a block takes as many of them as fit.
-          const std::size_t fit = std::min<std::size_t>(
-              max_threads / team, (limits_.shared_bytes - base_bytes) / lane_bytes);
-          const unsigned lanes = blocks_for(call.field.inner, blocks_for(call.field.inner, fit));
-          const unsigned blocks = std::max(plan_.count, zeros.blocks);
-          const unsigned layers = blocks_for(blocks, max_grid_rows);
-          const dim3 grid(blocks_for(lane_count(call.field), lanes), blocks_for(blocks, layers),
-                          layers);
-          launch_(reduce_tiles<how, T, extras>, grid, dim3(lanes, team),
-                  lanes * lane_bytes + base_bytes, stream, plan_, zeros, call);
+          launch<how, T, extras>(call, stream);
         });
   }
 
  private:
-  static constexpr unsigned max_grid_rows = 65535;
+  template <Combine how, class T, Extras extras>
+  void launch(const GroupCall& call, Stream stream) const {
+    const unsigned team =
+        blocks_for(plan_.slots, members_per_thread<T, extras> * limits_.warp) * limits_.warp;
+    const std::size_t lane_bytes = plan_.slots * sizeof(T);
+    const std::size_t base_bytes = most_pages_ * sizeof(Index);
+    // Interleaved components share their sectors, so a block takes as many of them as fit.
+    const std::size_t fit =
+        std::min<std::size_t>(max_threads / team, (limits_.shared_bytes - base_bytes) / lane_bytes);
+    const unsigned lanes = blocks_for(call.field.inner, blocks_for(call.field.inner, fit));
+
+    constexpr unsigned max_grid_rows = 65535;
+    const Zeros zeros = ZeroLists::of(call);
+    const unsigned blocks = std::max(plan_.count, zeros.blocks);
+    const unsigned layers = blocks_for(blocks, max_grid_rows);
+    const dim3 grid(blocks_for(lane_count(call.field), lanes), blocks_for(blocks, layers), layers);
+    launch_(reduce_tiles<how, T, extras>, grid, dim3(lanes, team), lanes * lane_bytes + base_bytes,
+            stream, plan_, zeros, call);
+  }
 
   Device& device_;
   Limits limits_;
