@@ -65,6 +65,11 @@ if(SEAM_ENABLE_FORTRAN)
     enable_language(Fortran)
     find_package(MPI COMPONENTS C Fortran)
   endif()
+  # MPICH's Fortran flags would otherwise reach the C files of a mixed target.
+  if(TARGET MPI::MPI_Fortran AND PROJECT_IS_TOP_LEVEL)
+    set_property(TARGET MPI::MPI_Fortran PROPERTY INTERFACE_COMPILE_OPTIONS
+                 "$<$<COMPILE_LANGUAGE:Fortran>:${MPI_Fortran_COMPILE_OPTIONS}>")
+  endif()
 endif()
 seam_settle(FORTRAN "${MPI_Fortran_HAVE_F08_MODULE}"
             "no Fortran compiler with MPI's module mpi_f08 was found. Set FC to one.")
