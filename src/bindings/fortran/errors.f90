@@ -73,6 +73,7 @@ contains
       call MPI_Comm_rank(MPI_COMM_WORLD, rank)
       write (error_unit, '(a, i0, 2a)') "Seam, rank ", rank, ": ", message
       flush (error_unit)
+      call let_output_drain()
       call MPI_Abort(MPI_COMM_WORLD, code)
     end if
     error stop "Seam: " // message
@@ -103,5 +104,16 @@ contains
     call c_f_pointer(address, c_text, [c_strlen(address) + 1])
     text = from_c_string(c_text)
   end function
+
+  ! MPICH's launcher drops output that it has not yet forwarded when an abort reaches it.
+  subroutine let_output_drain()
+    integer(c_int64_t) :: start, now, ticks_per_second
+
+    call system_clock(start, ticks_per_second)
+    do
+      call system_clock(now)
+      if (now - start >= ticks_per_second/5) exit
+    end do
+  end subroutine let_output_drain
 
 end module

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <cstdio>
 #include <cstdlib>
 #include <deque>
 #include <limits>
+#include <thread>
 
 #include "base/communicator.hpp"
 #include "base/fail.hpp"
@@ -147,6 +149,8 @@ void abort_with_error(const char* function) noexcept {
   if (running) MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   std::fprintf(stderr, "Seam, rank %d: %s: %s\n", rank, function, error.what());
   std::fflush(nullptr);
+  // MPICH's launcher drops output that it has not yet forwarded when the abort reaches it.
+  std::this_thread::sleep_for(std::chrono::milliseconds(200));
   if (running) MPI_Abort(MPI_COMM_WORLD, static_cast<int>(error.code()));
   std::abort();
 }
