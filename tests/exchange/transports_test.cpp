@@ -1,6 +1,7 @@
 // Every route and transport under stress: calls back to back, a late rank and poisoned buffers.
 // SEAM_TEST_ROUNDS sets the number of calls.
 #include <chrono>
+#include <cstdio>
 #include <cstdlib>
 #include <numeric>
 #include <thread>
@@ -54,6 +55,9 @@ TEST(Transports, AllGiveTheOraclesBitsCallAfterCall) {
     EXPECT_TRUE(fields.read() == expected) << to_string(options);
     EXPECT_EQ(gs.describe().route, options.route);
     EXPECT_EQ(gs.describe().same_node, options.same_node);
+    // Ranks that share a GPU take milliseconds a call, so a long run shows how far it has come.
+    if (round_count() >= 100 && world_rank() == 0)
+      std::fprintf(stderr, "done: %s\n", to_string(options).c_str());
   }
 }
 
