@@ -42,6 +42,8 @@ int conclude(const char* program, MPI_Comm comm, int status, const std::string& 
   for (int done = 0; MPI_Test(&request, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && done == 0;) {
     if (deadline.passed()) {
       print_error(program, detail::concat("on rank ", own.rank, ": ", error));
+      // MPICH's launcher drops output that it has not yet forwarded when the abort reaches it.
+      std::this_thread::sleep_for(std::chrono::milliseconds(200));
       MPI_Abort(MPI_COMM_WORLD, exit_error);
     }
     std::this_thread::sleep_for(std::chrono::microseconds(100));
