@@ -7,6 +7,8 @@ function(seam_find_kokkos)
     # Otherwise Kokkos warns, and forces this into the cache of the whole project.
     set(CMAKE_CXX_EXTENSIONS OFF)
     find_package(Kokkos CONFIG ${ARGN})
+    set(Kokkos_DEVICES "${Kokkos_DEVICES}" PARENT_SCOPE)
+    set(Kokkos_VERSION "${Kokkos_VERSION}" PARENT_SCOPE)
   endif()
   set(SEAM_KOKKOS_FOUND OFF PARENT_SCOPE)
   if(NOT TARGET Kokkos::kokkos)

@@ -31,7 +31,7 @@ std::vector<Capability> capabilities() {
   add("send=mapped", {}, "MPI, with kernels working on host memory");
   add("send=direct", obstacles.direct,
       on_host                        ? "MPI, on host memory"
-      : obstacles.direct_is_doubtful ? "GPU-aware MPI by its build, so auto does not rely on it"
+      : obstacles.direct_is_doubtful ? "if this MPI is GPU-aware; it cannot tell, so auto avoids it"
                                      : "GPU-aware MPI");
   add("send=nccl", obstacles.nccl, "NCCL, with one GPU for each rank");
   add("same_node=copy", obstacles.same_node,

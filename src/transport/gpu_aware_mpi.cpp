@@ -6,7 +6,6 @@
 #include <cstdlib>
 #include <string_view>
 
-#include "backend/device.hpp"
 #include "base/communicator.hpp"
 #include "base/shared_library.hpp"
 
@@ -40,11 +39,18 @@ bool mpi_reports_only_its_build() {
 }
 
 std::string why_mpi_is_not_gpu_aware() {
-  const bool amd = gpu_backend() == Backend::hip;
+#if defined(SEAM_WITH_HIP) && !defined(__HIP_PLATFORM_NVIDIA__)
+  constexpr bool amd = true;
+#else
+  constexpr bool amd = false;
+#endif
   if (amd ? query_says_yes("MPIX_Query_rocm_support") || query_says_yes("MPIX_Query_hip_support")
           : query_says_yes("MPIX_Query_cuda_support")) {
     return {};
   }
+
+  // Open MPI 4 has no query for ROCm, which it gets through UCX. The user's word must do.
+  if (amd && mpi_reports_only_its_build()) return {};
 
   const std::string library = mpi_description();
   if (library.find("CRAY MPICH") != std::string_view::npos) {

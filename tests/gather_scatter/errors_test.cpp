@@ -82,9 +82,11 @@ TEST(Errors, WhatIsUnavailableSaysWhy) {
 
   const Rig rig(true);
   if (rig.supports({.send = Path::direct})) return;
-  EXPECT_TRUE(fails(ErrorCode::unavailable, {"receive=direct", "aware"}, [&] {
-    static_cast<void>(rig.gather_scatter(pair_and_common, {.receive = Path::direct}));
-  }));
+  if (!detail::find_obstacles(rig.device(), false).direct.empty()) {
+    EXPECT_TRUE(fails(ErrorCode::unavailable, {"receive=direct", "aware"}, [&] {
+      static_cast<void>(rig.gather_scatter(pair_and_common, {.receive = Path::direct}));
+    }));
+  }
   GatherScatter gs = rig.gather_scatter(pair_and_common, {.same_node = SameNode::off});
   expect_working(rig, gs);
   EXPECT_NE(gs.describe().send, Path::direct);

@@ -21,7 +21,8 @@ bool Rig::supports(const Options& options) const {
   if (nccl) return obstacles.nccl.empty() && world_size() <= detail::gpu_count();
   const bool direct = options.send == Path::direct || options.receive == Path::direct;
   const bool shares = options.same_node == SameNode::copy || options.same_node == SameNode::write;
-  return (!direct || obstacles.direct.empty()) && (!shares || obstacles.same_node.empty());
+  return (!direct || (obstacles.direct.empty() && !obstacles.direct_is_doubtful)) &&
+         (!shares || obstacles.same_node.empty());
 }
 
 Options Rig::with_backend(Options options) const {

@@ -131,7 +131,10 @@ seam_status seam_gs_progress(seam_gs* gs, seam_ticket ticket, int* done) {
 }
 
 seam_status seam_gs_finish(seam_gs* gs, seam_ticket ticket) {
-  return status_of([&] { live(gs).in_flight.remove(ticket).finish(); });
+  return status_of([&] {
+    live(gs).in_flight[ticket].finish();  // If this is refused, the ticket stays good.
+    static_cast<void>(gs->in_flight.remove(ticket));
+  });
 }
 
 seam_status seam_mask_create(const seam_gs* gs, const int64_t* points, size_t count,

@@ -182,8 +182,9 @@
     class(seam_pending), intent(inout) :: pending
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
+    integer(c_int) :: status
 
-    call check(c_gs_finish(address_of(pending%operation%owner), pending%operation%ticket), &
-               stat, errmsg)
-    pending%operation%ticket = 0
+    status = c_gs_finish(address_of(pending%operation%owner), pending%operation%ticket)
+    call check(status, stat, errmsg)
+    if (status == seam_success) pending%operation%ticket = 0
   end subroutine
