@@ -10,7 +10,7 @@
 
 #include "backend/kernels.hpp"
 #include "base/hash.hpp"
-#include "kernels/gpu/sorting.hpp"
+#include "kernels/gpu/permutation.hpp"
 
 namespace seam::detail::gpu {
 namespace {

@@ -7,7 +7,7 @@
 #include <numeric>
 
 #include "kernels/gpu/pages.hpp"
-#include "kernels/gpu/sorting.hpp"
+#include "kernels/gpu/permutation.hpp"
 
 namespace seam::detail::gpu {
 namespace {

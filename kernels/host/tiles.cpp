@@ -2,26 +2,12 @@
 
 #include <algorithm>
 #include <array>
-#include <numeric>
 #include <utility>
 
 #include "backend/kernels.hpp"
 
 namespace seam::detail::host {
 namespace {
-
-/// A stable counting sort. `offer(put)` calls `put(list, item)` for each item, and is run twice.
-template <class T, class Offer>
-Lists<T> sorted_into_lists(std::size_t lists, const Offer& offer) {
-  Lists<T> sorted;
-  sorted.offsets.assign(lists + 2, 0);
-  offer([&](std::size_t list, const T& /*item*/) { ++sorted.offsets[list + 2]; });
-  std::partial_sum(sorted.offsets.begin(), sorted.offsets.end(), sorted.offsets.begin());
-  sorted.items.resize(sorted.offsets.back());
-  offer([&](std::size_t list, const T& item) { sorted.items[sorted.offsets[list + 1]++] = item; });
-  sorted.offsets.pop_back();
-  return sorted;
-}
 
 /// Ends a tile with these groups, by size: loops of one length are predicted, and mixed ones not.
 void append_buckets(Tiles& tiles, const Lists<Index>& groups, std::span<const Index> chosen) {
@@ -52,10 +38,10 @@ Tiles plan_tiles(const Lists<Index>& groups, std::size_t points) {
   Tiles tiles;
   const std::size_t count = (points + Tiles::points - 1) / Tiles::points;
   const SheetSearch found = find_sheets(groups);
-  tiles.sheets = sorted_into_lists<Sheet>(count, [&](const auto& put) {
+  tiles.sheets = sort_into_lists<Sheet>(count, [&](const auto& put) {
     for (const Sheet& sheet : found.sheets) put(sheet.second.origin / Tiles::points, sheet);
   });
-  const auto loose = sorted_into_lists<Index>(count, [&](const auto& put) {
+  const auto loose = sort_into_lists<Index>(count, [&](const auto& put) {
     for (Index group = 0; group < groups.size(); ++group) {
       if (found.loose[group]) put(groups[group].back() / Tiles::points, group);
     }

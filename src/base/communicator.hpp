@@ -21,7 +21,6 @@ bool mpi_is_running() noexcept;
 /// Tags of set-up traffic. Operations use those below; MPI guarantees tags up to 32767.
 enum SetupTag : int {
   tag_router = 30'000,  ///< And the 999 that follow.
-  tag_planner = 31'000,
   tag_neighbours = 31'100,
   tag_goodbye = 31'200,
 };

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <numeric>
 #include <span>
 #include <vector>
 
@@ -26,5 +27,20 @@ struct Lists {
   /// Ends a list with the items pushed since the last one ended.
   void end_list() { offsets.push_back(static_cast<Index>(items.size())); }
 };
+
+/// A stable counting sort. Calls `produce(add)` twice, which must call `add(list, item)` for the
+/// same items both times.
+template <class T, class Produce>
+Lists<T> sort_into_lists(std::size_t count, Produce produce) {
+  // Counts go two places up, so that filling leaves each offset where it belongs.
+  Lists<T> lists;
+  lists.offsets.assign(count + 2, 0);
+  produce([&](std::size_t list, const T&) { ++lists.offsets[list + 2]; });
+  std::partial_sum(lists.offsets.begin(), lists.offsets.end(), lists.offsets.begin());
+  lists.items.resize(lists.offsets.back());
+  produce([&](std::size_t list, const T& item) { lists.items[lists.offsets[list + 1]++] = item; });
+  lists.offsets.pop_back();
+  return lists;
+}
 
 }  // namespace seam::detail

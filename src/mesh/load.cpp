@@ -2,6 +2,7 @@
 #include <charconv>
 #include <cstdio>
 #include <filesystem>
+#include <fstream>
 #include <memory>
 #include <system_error>
 
@@ -44,6 +45,13 @@ Mesh pipe_from(std::string_view text) {
   return pipe(size[0]);
 }
 
+std::string last_bytes(const std::string& path, std::size_t count) {
+  std::string bytes(count, '\0');
+  const auto length = static_cast<std::streamsize>(count);
+  std::ifstream(path, std::ios::binary).seekg(-length, std::ios::end).read(bytes.data(), length);
+  return bytes;
+}
+
 Mesh read_file(const std::string& path) {
   const auto refuse_unreadable = [] { refuse(std::generic_category().message(errno)); };
   const auto close = [](std::FILE* file) { std::fclose(file); };
@@ -65,9 +73,12 @@ Mesh read_file(const std::string& path) {
   constexpr std::size_t chunk = 1 << 20;
   std::error_code not_a_regular_file;
   const std::uintmax_t size = std::filesystem::file_size(path, not_a_regular_file);
-  if (!not_a_regular_file) bytes.reserve(size + chunk);
+  if (!not_a_regular_file) {
+    if (size > chunk) preview(bytes, last_bytes(path, signature_bytes), size);
+    bytes.reserve(size + chunk);
+  }
   while (std::feof(file.get()) == 0) read_more(chunk);
-  return reader(bytes);
+  return reader(Cursor(bytes));
 }
 
 }  // namespace

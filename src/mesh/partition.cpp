@@ -1,7 +1,6 @@
 #include "mesh/partition.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "base/fail.hpp"
 #include "mesh/bisection.hpp"
@@ -18,17 +17,11 @@ using detail::Lists;
 /// For each key below `keys`, the items that have it, ascending. `keys_of(item)` is a range.
 template <class KeysOf>
 Lists<Index> invert(std::size_t items, std::size_t keys, KeysOf keys_of) {
-  Lists<Index> lists{.offsets = std::vector<Index>(keys + 1)};
-  for (Index item = 0; item < items; ++item) {
-    for (const auto key : keys_of(item)) ++lists.offsets[key + 1];
-  }
-  std::partial_sum(lists.offsets.begin(), lists.offsets.end(), lists.offsets.begin());
-  lists.items.resize(lists.offsets.back());
-  std::vector<Index> next = lists.offsets;
-  for (Index item = 0; item < items; ++item) {
-    for (const auto key : keys_of(item)) lists.items[next[key]++] = item;
-  }
-  return lists;
+  return detail::sort_into_lists<Index>(keys, [&](auto add) {
+    for (Index item = 0; item < items; ++item) {
+      for (const auto key : keys_of(item)) add(static_cast<std::size_t>(key), item);
+    }
+  });
 }
 
 /// The elements across each element's faces, without itself or repeats.

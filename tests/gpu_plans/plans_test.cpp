@@ -8,7 +8,7 @@
 #include <string>
 
 #include "backend/kernels.hpp"
-#include "kernels/gpu/sorting.hpp"
+#include "kernels/gpu/permutation.hpp"
 #include "kernels/gpu/tiles.hpp"
 #include "mesh/numbering.hpp"
 

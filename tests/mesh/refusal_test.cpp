@@ -128,6 +128,25 @@ TEST(Refusals, OtherKindsOfFile) {
   EXPECT_TRUE(is_refused(std::string(5000, '\0'), "not a mesh in a known format"));
 }
 
+TEST(Files, LargeOnesThatAreCutShortAreRefusedUnread) {
+  const Scratch scratch;
+  const Grid small({2, 1, 1});
+  const std::string endless_nodes = gmsh_file(small).substr(0, 200);
+  for (const std::string& start : {replaced(re2_file(small), "#v002        2", "#v002999999999"),
+                                   patched(nmsh_file(small), 0, 2'000'000'000), endless_nodes}) {
+    // It is nearly all a hole, and far too large to load.
+    const std::string path = scratch.write("huge", start);
+    std::filesystem::resize_file(path, std::uintmax_t{1} << 37);
+    std::ofstream(path, std::ios::app) << "1 2 3";
+    EXPECT_TRUE(refuses([&] { mesh::load(path); }, "truncated"));
+  }
+  const Grid large({18, 18, 18});
+  for (const std::string& file : {re2_file(large) + "\n", nmsh_file(large)}) {
+    ASSERT_GT(file.size(), 1U << 20);
+    EXPECT_EQ(mesh::load(scratch.write("whole", file)).element_count(), 18U * 18 * 18);
+  }
+}
+
 TEST(Files, AreKnownByContentAndNamedInErrors) {
   const Scratch scratch;
   const Grid grid({3, 3, 3}, {true}, 1);

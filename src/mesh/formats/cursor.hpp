@@ -15,6 +15,16 @@ class Cursor {
  public:
   explicit Cursor(std::string_view bytes, bool swapped = false) : rest_(bytes), swapped_(swapped) {}
 
+  /// Thrown to end a preview, once the file has proved able to hold its first count.
+  struct PreviewPassed {};
+
+  /// For the start of a file of `file_bytes`, whose rest has not been read.
+  static Cursor preview(std::string_view start, std::size_t file_bytes) {
+    Cursor cursor(start);
+    cursor.unread_ = file_bytes - start.size();
+    return cursor;
+  }
+
   /// Names what comes next, for the message if the file ends there.
   void enter(const char* section) { section_ = section; }
   void swap_bytes() { swapped_ = !swapped_; }
@@ -46,15 +56,18 @@ class Cursor {
   [[nodiscard]] std::size_t fitting(std::int64_t count, std::size_t bytes_each,
                                     const char* records) const {
     if (count < 0) refuse("the file is corrupt: it counts ", count, " ", records);
-    if (static_cast<std::uint64_t>(count) > rest_.size() / bytes_each) {
+    const std::size_t remaining = rest_.size() + unread_;
+    if (static_cast<std::uint64_t>(count) > remaining / bytes_each) {
       refuse("the file is truncated or a count is wrong: ", count, " ", records,
-             " cannot fit in the remaining ", rest_.size(), " bytes");
+             " cannot fit in the remaining ", remaining, " bytes");
     }
+    if (unread_ > 0) throw PreviewPassed{};
     return static_cast<std::size_t>(count);
   }
 
  private:
   std::string_view rest_;
+  std::size_t unread_ = 0;
   bool swapped_;
   const char* section_ = "header";
 };

@@ -3,11 +3,12 @@
 
 #include <string_view>
 
+#include "mesh/formats/cursor.hpp"
 #include "mesh/mesh.hpp"
 
 namespace seam::mesh {
 
-using Reader = Mesh (*)(std::string_view bytes);
+using Reader = Mesh (*)(Cursor file);
 
 /// How much of a file `recognise` looks at.
 inline constexpr std::size_t signature_bytes = 4096;
@@ -15,9 +16,12 @@ inline constexpr std::size_t signature_bytes = 4096;
 /// Picks the reader from the start of a file, or refuses and says what the file seems to be.
 Reader recognise(std::string_view start);
 
-Mesh read_re2(std::string_view bytes);
-Mesh read_nek_connectivity(std::string_view bytes);  ///< .ma2 and .co2
-Mesh read_nmsh(std::string_view bytes);
-Mesh read_gmsh(std::string_view bytes);
+/// Refuses a large file that is plainly cut short, from `signature_bytes` at each of its ends.
+void preview(std::string_view start, std::string_view end, std::size_t file_bytes);
+
+Mesh read_re2(Cursor file);
+Mesh read_nek_connectivity(Cursor file);  ///< .ma2 and .co2
+Mesh read_nmsh(Cursor file);
+Mesh read_gmsh(Cursor file);
 
 }  // namespace seam::mesh

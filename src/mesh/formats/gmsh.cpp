@@ -257,7 +257,8 @@ class GmshReader {
 
 }  // namespace
 
-Mesh read_gmsh(std::string_view bytes) {
+Mesh read_gmsh(Cursor file) {
+  const std::string_view bytes = file.rest();
   const std::string narrowed = from_utf16(bytes);
   return GmshReader(narrowed.empty() ? bytes : std::string_view(narrowed)).read();
 }

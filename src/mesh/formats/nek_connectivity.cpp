@@ -29,8 +29,7 @@ void check_thick_enough(const Mesh& mesh) {
 
 }  // namespace
 
-Mesh read_nek_connectivity(std::string_view bytes) {
-  Cursor cursor(bytes);
+Mesh read_nek_connectivity(Cursor cursor) {
   const std::vector<std::int64_t> header = leading_integers(
       take_nek_header(cursor, connectivity_header_bytes).substr(nek_version_bytes));
   const bool is_map = header.size() >= 7;

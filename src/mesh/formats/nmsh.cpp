@@ -9,7 +9,7 @@ namespace {
 
 class NmshReader {
  public:
-  explicit NmshReader(std::string_view bytes) : cursor_(bytes) {}
+  explicit NmshReader(Cursor file) : cursor_(file) {}
 
   Mesh read() && {
     read_elements();
@@ -125,6 +125,6 @@ class NmshReader {
 
 }  // namespace
 
-Mesh read_nmsh(std::string_view bytes) { return NmshReader(bytes).read(); }
+Mesh read_nmsh(Cursor file) { return NmshReader(file).read(); }
 
 }  // namespace seam::mesh

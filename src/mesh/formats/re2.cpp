@@ -11,7 +11,7 @@ namespace {
 
 class Re2Reader {
  public:
-  explicit Re2Reader(std::string_view bytes) : cursor_(bytes) {}
+  explicit Re2Reader(Cursor file) : cursor_(file) {}
 
   Mesh read() {
     read_header();
@@ -26,6 +26,10 @@ class Re2Reader {
       mesh.notes.push_back(detail::concat("the ", fluid_elements_, " fluid and ",
                                           elements_ - fluid_elements_,
                                           " solid elements are numbered as one mesh"));
+    }
+    if (has_solid() && sections_read_ == 1) {
+      mesh.notes.emplace_back(
+          "there are no boundary conditions for the solid; is the file cut short?");
     }
     if (boundaries) read_periodic_faces(*boundaries, mesh);
     return mesh;
@@ -102,9 +106,11 @@ class Re2Reader {
   std::optional<Cursor> take_boundaries() {
     cursor_.enter("boundary conditions");
     std::optional<Cursor> chosen;
-    for (int k = 0; sections_ ? k < *sections_ : k == 0 || !cursor_.at_end(); ++k) {
+    // Before version 4 the sections are not counted, so they go on while another count could fit.
+    const auto has_more = [&] { return sections_read_ == 0 || cursor_.rest().size() >= word_; };
+    for (; sections_ ? sections_read_ < *sections_ : has_more(); ++sections_read_) {
       const Cursor section = take_records("boundary records");
-      if (k == 0 || (k == 1 && has_solid())) chosen = section;
+      if (sections_read_ == 0 || (sections_read_ == 1 && has_solid())) chosen = section;
     }
     return chosen;
   }
@@ -140,11 +146,12 @@ class Re2Reader {
   int dimension_ = 3;
   std::int64_t elements_ = 0;
   std::int64_t fluid_elements_ = 0;
+  int sections_read_ = 0;
   std::optional<std::int64_t> sections_;  // Stated from version 4 on.
 };
 
 }  // namespace
 
-Mesh read_re2(std::string_view bytes) { return Re2Reader(bytes).read(); }
+Mesh read_re2(Cursor file) { return Re2Reader(file).read(); }
 
 }  // namespace seam::mesh

@@ -73,6 +73,22 @@ Reader recognise(std::string_view start) {
   refuse("not a mesh in a known format (.re2, .co2, .ma2, .nmsh or Gmsh's .msh)");
 }
 
-Mesh parse(std::string_view bytes) { return recognise(bytes)(bytes); }
+void preview(std::string_view start, std::string_view end, std::size_t file_bytes) {
+  const Reader reader = recognise(start);
+  if (reader == read_gmsh) {
+    const std::string text = plain_text(end);
+    if (!text.empty() && text.find("$end") == std::string::npos) {
+      refuse("the file is truncated: its last section has no $End line");
+    }
+    return;
+  }
+  try {
+    reader(Cursor::preview(start, file_bytes));
+  } catch (const Cursor::PreviewPassed&) {
+    return;
+  }
+}
+
+Mesh parse(std::string_view bytes) { return recognise(bytes)(Cursor(bytes)); }
 
 }  // namespace seam::mesh
