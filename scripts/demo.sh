@@ -25,3 +25,8 @@ if [[ $capabilities =~ backend=(cuda|hip)\ +yes ]]; then backend=${BASH_REMATCH[
 command=("$mpiexec" -n "${SEAM_RANKS:-4}" "$seam" run --order 7 --backend "$backend")
 printf '\n$ %s\n' "${command[*]}"
 "${command[@]}"
+
+if [[ $backend != host && ${SEAM_RANKS:-4} != 1 ]]; then
+  printf '\nRanks that share a GPU take turns on it. For its speed, run: %s\n' \
+    "$seam run box:40 --backend $backend"
+fi
