@@ -74,7 +74,7 @@ Mesh read_file(const std::string& path) {
   std::error_code not_a_regular_file;
   const std::uintmax_t size = std::filesystem::file_size(path, not_a_regular_file);
   if (!not_a_regular_file) {
-    if (size > chunk) preview(bytes, last_bytes(path, signature_bytes), size);
+    if (size > large_file_bytes) preview(bytes, last_bytes(path, signature_bytes), size);
     bytes.reserve(size + chunk);
   }
   while (std::feof(file.get()) == 0) read_more(chunk);

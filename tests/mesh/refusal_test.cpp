@@ -147,6 +147,18 @@ TEST(Files, LargeOnesThatAreCutShortAreRefusedUnread) {
   }
 }
 
+TEST(Files, ALargeMeshOfTetrahedraIsRefusedBeforeItsNodesAreParsed) {
+  const std::string start = "$MeshFormat\n2.2 0 8\n$EndMeshFormat\n$Nodes\n";
+  const std::string end = "\n$EndNodes\n$Elements\n1\n1 4 0 1 2 3 4\n$EndElements\n";
+  EXPECT_TRUE(is_refused(start + std::string(2 << 20, '?') + end, "has tetrahedra"));
+  const Grid large({22, 22, 22});
+  for (const bool binary : {false, true}) {
+    const std::string file = gmsh_file(large, {.binary = binary, .tag_step = 1'000'003});
+    ASSERT_GT(file.size(), 1U << 20);
+    EXPECT_EQ(mesh::parse(file).element_count(), 22U * 22 * 22);
+  }
+}
+
 TEST(Files, AreKnownByContentAndNamedInErrors) {
   const Scratch scratch;
   const Grid grid({3, 3, 3}, {true}, 1);

@@ -15,10 +15,20 @@ class Cursor {
  public:
   explicit Cursor(std::string_view bytes, bool swapped = false) : rest_(bytes), swapped_(swapped) {}
 
-  /// Thrown to end a preview, once the file has proved able to hold its first count.
+  /// Thrown to end a preview of a large file, once it has found no fault.
   struct PreviewPassed {};
 
-  /// For the start of a file of `file_bytes`, whose rest has not been read.
+  template <class Preview>
+  static void run_preview(Preview&& steps) {
+    try {
+      steps();
+    } catch (const PreviewPassed&) {
+      return;
+    }
+  }
+
+  /// For the start of a file of `file_bytes`, whose rest has not been read. The preview passes
+  /// at the first count that fits.
   static Cursor preview(std::string_view start, std::size_t file_bytes) {
     Cursor cursor(start);
     cursor.unread_ = file_bytes - start.size();

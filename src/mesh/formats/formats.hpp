@@ -13,6 +13,9 @@ using Reader = Mesh (*)(Cursor file);
 /// How much of a file `recognise` looks at.
 inline constexpr std::size_t signature_bytes = 4096;
 
+/// A larger file is previewed, so that the common faults are found without reading it all.
+inline constexpr std::size_t large_file_bytes = 1 << 20;
+
 /// Picks the reader from the start of a file, or refuses and says what the file seems to be.
 Reader recognise(std::string_view start);
 

@@ -35,6 +35,22 @@ class GmshReader {
     return assemble();
   }
 
+  /// Skips the nodes, which take long to parse, and reads up to the first hexahedron. That is
+  /// enough to refuse a mesh of tetrahedra.
+  void preview() {
+    previewing_ = true;
+    for (auto name = in_.next_section(); !name.empty(); name = in_.next_section()) {
+      if (name == "Elements" && version_ != 0)
+        return version_ == 2 ? read_elements_2() : read_elements_4();
+      if (name != "MeshFormat") {
+        in_.skip_section();
+        continue;
+      }
+      read_format();
+      in_.end_section();
+    }
+  }
+
  private:
   /// The lines, quadrilaterals or hexahedra of the file.
   struct Cells {
@@ -114,6 +130,7 @@ class GmshReader {
   }
 
   void read_element_nodes(ElementType type, std::int64_t entity) {
+    if (previewing_ && type.shape == Shape::hexahedron) throw Cursor::PreviewPassed{};
     has_triangles_ |= type.shape == Shape::triangle;
     const int dimension = type.shape == Shape::hexahedron      ? 3
                           : type.shape == Shape::quadrilateral ? 2
@@ -247,6 +264,7 @@ class GmshReader {
   int version_ = 0;
   bool binary_ = false;
   bool has_triangles_ = false;
+  bool previewing_ = false;
   Interner<std::array<std::int64_t, 1>> nodes_;
   std::vector<std::int64_t> tags_;  // By node, as are the positions.
   std::vector<Position> positions_;
@@ -260,7 +278,9 @@ class GmshReader {
 Mesh read_gmsh(Cursor file) {
   const std::string_view bytes = file.rest();
   const std::string narrowed = from_utf16(bytes);
-  return GmshReader(narrowed.empty() ? bytes : std::string_view(narrowed)).read();
+  const std::string_view text = narrowed.empty() ? bytes : std::string_view(narrowed);
+  if (text.size() > large_file_bytes) Cursor::run_preview([&] { GmshReader(text).preview(); });
+  return GmshReader(text).read();
 }
 
 }  // namespace seam::mesh

@@ -82,11 +82,7 @@ void preview(std::string_view start, std::string_view end, std::size_t file_byte
     }
     return;
   }
-  try {
-    reader(Cursor::preview(start, file_bytes));
-  } catch (const Cursor::PreviewPassed&) {
-    return;
-  }
+  Cursor::run_preview([&] { reader(Cursor::preview(start, file_bytes)); });
 }
 
 Mesh parse(std::string_view bytes) { return recognise(bytes)(Cursor(bytes)); }
