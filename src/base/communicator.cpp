@@ -43,6 +43,13 @@ bool mpi_is_running() noexcept {
          MPI_Finalized(&finalised) == MPI_SUCCESS && finalised == 0;
 }
 
+std::string mpi_description() {
+  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING + 1> text{};
+  int length = 0;
+  check_mpi(MPI_Get_library_version(text.data(), &length), "MPI_Get_library_version");
+  return text.data();
+}
+
 void Deadline::fail_waiting_for(int rank) const {
   fail(ErrorCode::timeout, "timed out after ", seconds_, " s waiting for ",
        rank < 0 ? std::string("the other ranks to join a collective step") : concat("rank ", rank),

@@ -18,6 +18,9 @@ void check_mpi(int status, const char* call);
 /// False before MPI_Init and after MPI_Finalize.
 bool mpi_is_running() noexcept;
 
+/// What the running MPI library says of itself.
+std::string mpi_description();
+
 /// Tags of set-up traffic. Operations use those below; MPI guarantees tags up to 32767.
 enum SetupTag : int {
   tag_router = 30'000,  ///< And the 999 that follow.

@@ -38,6 +38,12 @@ void Overlap::run(Stream stream) {
   }
 }
 
+Trial Overlap::labelled(Trial trial, std::string_view subject, Reduction reduction) const {
+  trial.overlaps = static_cast<bool>(work_);
+  trial.label = concat(subject, "/", to_string(reduction), trial.overlaps ? "/overlapped" : "");
+  return trial;
+}
+
 void StandInField::allocate(Device& device, Type type, int width, std::size_t points,
                             Operand& operand) {
   buffer_ = Buffer(device, points * word_bytes_of(type, width));

@@ -70,6 +70,21 @@ void check_call(const Context& context, Check&& check, Signature&& signature) {
 
 void check_in_flight(int in_flight);
 
+/// Collective. Checks the arguments of `prepare`, and that all ranks pass the same. `subject`
+/// returns the name of what is being prepared, or throws.
+template <class Subject>
+void check_preparation(const Context& context, Subject&& subject, Type type, int width,
+                       int in_flight) {
+  std::string signature;
+  context.comm.together([&] {
+    word_bytes_of(type, width);
+    check_in_flight(in_flight);
+    signature =
+        concat(subject(), " of ", name_of(type), " x ", width, ", ", in_flight, " in flight");
+  });
+  context.comm.require_same(signature, "arguments to prepare");
+}
+
 /// Throws if `stream` is capturing a graph, which would break on `what`.
 void refuse_while_capturing(const Device& device, Stream stream, const char* what);
 
@@ -81,6 +96,8 @@ class Overlap {
 
   explicit operator bool() const { return static_cast<bool>(work_); }
   void run(Stream stream);
+  /// `trial`, labelled for the cache and marked as overlapped if there is work.
+  [[nodiscard]] Trial labelled(Trial trial, std::string_view subject, Reduction reduction) const;
   /// Collective.
   void raise(const Communicator& comm) const { comm.raise_together(error_); }
 

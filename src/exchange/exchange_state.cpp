@@ -33,12 +33,7 @@ void ExchangeState::prepare(Type type, int width, int in_flight,
                             const std::function<void(Stream)>& overlap) {
   context_.require_usable();
   const DeviceScope scope(*context_.device, "seam::Exchange::prepare");
-  context_.comm.together([&] {
-    word_bytes_of(type, width);
-    check_in_flight(in_flight);
-  });
-  context_.comm.require_same(concat(name_of(type), " x ", width, ", ", in_flight, " in flight"),
-                             "arguments to prepare");
+  check_preparation(context_, [] { return "exchange"; }, type, width, in_flight);
   prepare_slots(type, width, in_flight, overlap);
 }
 
@@ -79,10 +74,8 @@ void ExchangeState::prepare_slots(Type type, int width, int slots,
     }
     unpack(call, stream);
   };
-  const std::string label =
-      concat("exchange/", to_string(context_.settings.reduction), overlap ? "/overlapped" : "");
   engine_->prepare(word_bytes_of(type, width), slots, calls_.lowest_free(),
-                   {allocate, run, {}, label, static_cast<bool>(overlap)});
+                   overlap.labelled({allocate, run}, "exchange", context_.settings.reduction));
   overlap.raise(context_.comm);
 }
 

@@ -38,25 +38,22 @@ FoldRows scatter_rows(std::span<const Index> entries) {
   return rows;
 }
 
-// A row for each entry, by a counting sort of the points.
+// A row for each entry that has points here alone.
 FoldRows gather_rows(std::span<const Index> entries, std::size_t owned) {
-  std::vector<Index> next(owned);
-  for (const Index entry : entries) {
-    if (entry != Ownership::none) ++next[entry];
-  }
+  Lists<Location> points = sort_into_lists<Location>(owned, [&](auto add) {
+    for (Index point = 0; point < entries.size(); ++point) {
+      if (entries[point] != Ownership::none) add(entries[point], Location{Location::field, point});
+    }
+  });
   FoldRows rows;
   for (Index entry = 0; entry < owned; ++entry) {
-    const Index copies = std::exchange(next[entry], rows.sources.offsets.back());
-    if (copies == 0) continue;
-    rows.sources.offsets.push_back(next[entry] + copies);
+    if (points[entry].empty()) continue;
+    rows.sources.offsets.push_back(points.offsets[entry + 1]);
     rows.targets.items.push_back({Location::field, entry});
     rows.targets.end_list();
-    rows.divisors.push_back(copies);
+    rows.divisors.push_back(points[entry].size());
   }
-  rows.sources.items.resize(rows.sources.offsets.back());
-  for (Index point = 0; point < entries.size(); ++point) {
-    if (entries[point] != Ownership::none) rows.sources.items[next[entries[point]]++].index = point;
-  }
+  rows.sources.items = std::move(points.items);
   return rows;
 }
 

@@ -64,14 +64,7 @@ void GatherScatterState::prepare(Action action, Type type, int width, int in_fli
                                  const std::function<void(Stream)>& overlap) {
   context_.require_usable();
   const DeviceScope scope(*context_.device, "seam::GatherScatter::prepare");
-  std::string signature;
-  context_.comm.together([&] {
-    word_bytes_of(type, width);
-    check_in_flight(in_flight);
-    signature =
-        concat(name_of(action), " of ", name_of(type), " x ", width, ", ", in_flight, " in flight");
-  });
-  context_.comm.require_same(signature, "arguments to prepare");
+  check_preparation(context_, [&] { return name_of(action); }, type, width, in_flight);
   prepare_slots(action, type, width, in_flight, overlap);
 }
 
@@ -116,10 +109,9 @@ Operator& GatherScatterState::prepare_slots(Action action, Type type, int width,
     if (overlap) overlap.run(stream);
     planned.finish(call);
   };
-  const std::string label = concat(name_of(action), "/", to_string(context_.settings.reduction),
-                                   overlap ? "/overlapped" : "");
-  planned.engine().prepare(word_bytes, slots, calls_.lowest_free(),
-                           {allocate, run, {}, label, static_cast<bool>(overlap)});
+  planned.engine().prepare(
+      word_bytes, slots, calls_.lowest_free(),
+      overlap.labelled({allocate, run}, name_of(action), context_.settings.reduction));
   overlap.raise(context_.comm);
   return planned;
 }

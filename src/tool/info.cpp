@@ -11,10 +11,8 @@ namespace {
 
 /// The library's name and version: the first line of its description, up to any comma.
 std::string mpi_library() {
-  std::string text(MPI_MAX_LIBRARY_VERSION_STRING, '\0');
-  int length = 0;
-  detail::check_mpi(MPI_Get_library_version(text.data(), &length), "MPI_Get_library_version");
-  text.resize(std::min(text.find_first_of(std::string_view(",\n\0", 3)), text.size()));
+  std::string text = detail::mpi_description();
+  text.resize(std::min(text.find_first_of(",\n"), text.size()));
   std::replace(text.begin(), text.end(), '\t', ' ');
   return text;
 }

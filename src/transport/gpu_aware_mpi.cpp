@@ -1,8 +1,5 @@
 #include "transport/gpu_aware_mpi.hpp"
 
-#include <mpi.h>
-
-#include <array>
 #include <cstdlib>
 #include <string_view>
 
@@ -22,13 +19,6 @@ bool query_says_yes(const char* name) {
 bool is_switched_on(const char* variable) {
   const char* const value = std::getenv(variable);
   return value != nullptr && std::string_view(value) == "1";
-}
-
-std::string mpi_description() {
-  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING + 1> text{};
-  int length = 0;
-  check_mpi(MPI_Get_library_version(text.data(), &length), "MPI_Get_library_version");
-  return text.data();
 }
 
 }  // namespace
