@@ -19,10 +19,14 @@ enum class Type { float32, float64, int32, int64, complex64, complex128 };
 /// `average` and `replace`; integers do not take `average`. `replace` is for `Exchange` alone.
 enum class Op { sum, product, min, max, average, replace };
 
+namespace detail {
+
 template <class T>
 concept Value = std::same_as<T, float> || std::same_as<T, double> ||
                 std::same_as<T, std::complex<float>> || std::same_as<T, std::complex<double>> ||
                 (std::signed_integral<T> && (sizeof(T) == 4 || sizeof(T) == 8));
+
+}  // namespace detail
 
 /// A `cudaStream_t` or `hipStream_t`; by default the null stream. The host back end ignores it.
 class Stream {
@@ -31,7 +35,7 @@ class Stream {
   constexpr Stream(void* native) noexcept : native_(native) {}
   /// An array, or the address of a stream, is a slip.
   template <class T>
-    requires(Value<T> || std::is_pointer_v<T>)
+    requires(detail::Value<T> || std::is_pointer_v<T>)
   Stream(T*) = delete;
 
   [[nodiscard]] constexpr void* native() const noexcept { return native_; }
@@ -41,7 +45,7 @@ class Stream {
   void* native_ = nullptr;
 };
 
-template <Value T>
+template <detail::Value T>
 inline constexpr Type type_of = std::same_as<T, float>    ? Type::float32
                                 : std::same_as<T, double> ? Type::float64
                                 : std::integral<T> ? (sizeof(T) == 4 ? Type::int32 : Type::int64)
@@ -101,14 +105,10 @@ concept HasStrides =
 template <class A>
 using VoidOf = std::conditional_t<std::is_const_v<Element<A>>, const void, void>;
 
-}  // namespace detail
-
 /// A pointer to values, or a span or container whose `data()` holds `size()` of them in a row.
 template <class A>
-concept Array = Value<std::remove_const_t<detail::Element<A>>> && !detail::HasStrides<A>;
+concept Array = Value<std::remove_const_t<Element<A>>> && !HasStrides<A>;
 
-/// Use `Field` or `ConstField`, and make them with the functions below. An array converts to a
-/// field of one component.
 template <class Void>
 struct BasicField {
   static constexpr int inline_arrays = 8;
@@ -124,9 +124,9 @@ struct BasicField {
   constexpr BasicField() noexcept = default;
 
   template <Array A>
-    requires std::convertible_to<detail::Element<A>*, Void*>
+    requires std::convertible_to<Element<A>*, Void*>
   constexpr BasicField(A&& array) noexcept  // NOLINT(bugprone-forwarding-reference-overload)
-      : type(type_of<std::remove_const_t<detail::Element<A>>>),
+      : type(type_of<std::remove_const_t<Element<A>>>),
         length(detail::length_of(array)),
         data{detail::data_of(array)} {}
 
@@ -143,22 +143,27 @@ struct BasicField {
   }
 };
 
-using Field = BasicField<void>;
-using ConstField = BasicField<const void>;
+}  // namespace detail
+
+/// An array converts to a field of one component, and the functions below make the others. An array
+/// is a pointer, a span or a contiguous container. `type`, `layout`, `width`, `stride` and `length`
+/// may be read; the other members are Seam's own.
+using Field = detail::BasicField<void>;
+using ConstField = detail::BasicField<const void>;
 
 /// `width` components stored point by point: x0 y0 z0 x1 y1 z1 ...
-template <Array A>
+template <detail::Array A>
 constexpr auto interleaved(A&& array, int width) noexcept {
-  BasicField<detail::VoidOf<A>> field(array);
+  detail::BasicField<detail::VoidOf<A>> field(array);
   field.width = width;
   field.stride = static_cast<std::size_t>(width);
   return field;
 }
 
 /// `width` components that begin `stride` values apart. The padding between them is untouched.
-template <Array A>
+template <detail::Array A>
 constexpr auto strided(A&& array, int width, std::size_t stride) noexcept {
-  BasicField<detail::VoidOf<A>> field(array);
+  detail::BasicField<detail::VoidOf<A>> field(array);
   field.layout = Layout::strided;
   field.width = width;
   field.stride = stride;
@@ -166,11 +171,11 @@ constexpr auto strided(A&& array, int width, std::size_t stride) noexcept {
 }
 
 /// Up to eight components, each in its own array: `separate(u, v, w)`.
-template <Array A, Array... More>
+template <detail::Array A, detail::Array... More>
   requires(std::same_as<detail::Element<A>, detail::Element<More>> && ...)
 constexpr auto separate(A&& first, More&&... more) noexcept {
   static_assert(sizeof...(More) < Field::inline_arrays, "pass a list of pointers instead");
-  BasicField<detail::VoidOf<A>> field(first);
+  detail::BasicField<detail::VoidOf<A>> field(first);
   field.layout = Layout::separate;
   field.width = 1 + sizeof...(More);
   field.data = {detail::data_of(first), detail::data_of(more)...};
@@ -184,10 +189,10 @@ constexpr auto separate(A&& first, More&&... more) noexcept {
 /// Any number of components, from a list of pointers in host memory. The list is read during the
 /// call that takes the field, and not kept.
 template <class T>
-  requires Value<std::remove_const_t<T>>
+  requires detail::Value<std::remove_const_t<T>>
 constexpr auto separate(T* const* pointers, int width,
                         std::size_t length = unknown_length) noexcept {
-  BasicField<detail::VoidOf<T*>> field;
+  detail::BasicField<detail::VoidOf<T*>> field;
   field.type = type_of<std::remove_const_t<T>>;
   field.layout = Layout::separate;
   field.width = width;

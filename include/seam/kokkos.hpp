@@ -29,48 +29,49 @@ class GatherScatter : detail::KokkosBinding<Space>, seam::GatherScatter {
       : Binding(space, options), Plain(comm, ids, Binding::options(), Binding::device()) {}
 
   /// `how.stream` is ignored.
-  void apply(const Space& space, const WritableIn<Space> auto& u, const Apply& how) {
+  void apply(const Space& space, const detail::WritableIn<Space> auto& u, const Apply& how) {
     Plain::apply(field(u), on(space, how));
   }
-  void apply(const Space& space, const WritableIn<Space> auto& u, Op op = Op::sum) {
+  void apply(const Space& space, const detail::WritableIn<Space> auto& u, Op op = Op::sum) {
     Plain::apply(field(u), op, stream(space));
   }
-  Pending start(const Space& space, const WritableIn<Space> auto& u, const Apply& how) {
+  Pending start(const Space& space, const detail::WritableIn<Space> auto& u, const Apply& how) {
     return Plain::start(field(u), on(space, how));
   }
-  Pending start(const Space& space, const WritableIn<Space> auto& u, Op op = Op::sum) {
+  Pending start(const Space& space, const detail::WritableIn<Space> auto& u, Op op = Op::sum) {
     return Plain::start(field(u), op, stream(space));
   }
 
-  void gather(const Space& space, const ReadableIn<Space> auto& points,
-              const WritableIn<Space> auto& owned, Op op = Op::sum) {
+  void gather(const Space& space, const detail::ReadableIn<Space> auto& points,
+              const detail::WritableIn<Space> auto& owned, Op op = Op::sum) {
     Plain::gather(field(points), field(owned), op, stream(space));
   }
-  Pending start_gather(const Space& space, const ReadableIn<Space> auto& points,
-                       const WritableIn<Space> auto& owned, Op op = Op::sum) {
+  Pending start_gather(const Space& space, const detail::ReadableIn<Space> auto& points,
+                       const detail::WritableIn<Space> auto& owned, Op op = Op::sum) {
     return Plain::start_gather(field(points), field(owned), op, stream(space));
   }
 
-  void scatter(const Space& space, const ReadableIn<Space> auto& owned,
-               const WritableIn<Space> auto& points) {
+  void scatter(const Space& space, const detail::ReadableIn<Space> auto& owned,
+               const detail::WritableIn<Space> auto& points) {
     Plain::scatter(field(owned), field(points), stream(space));
   }
-  Pending start_scatter(const Space& space, const ReadableIn<Space> auto& owned,
-                        const WritableIn<Space> auto& points) {
+  Pending start_scatter(const Space& space, const detail::ReadableIn<Space> auto& owned,
+                        const detail::WritableIn<Space> auto& points) {
     return Plain::start_scatter(field(owned), field(points), stream(space));
   }
 
-  void update_ghosts(const Space& space, const WritableIn<Space> auto& compact) {
+  void update_ghosts(const Space& space, const detail::WritableIn<Space> auto& compact) {
     Plain::update_ghosts(field(compact), stream(space));
   }
-  Pending start_update_ghosts(const Space& space, const WritableIn<Space> auto& compact) {
+  Pending start_update_ghosts(const Space& space, const detail::WritableIn<Space> auto& compact) {
     return Plain::start_update_ghosts(field(compact), stream(space));
   }
 
-  void reduce_ghosts(const Space& space, const WritableIn<Space> auto& compact, Op op = Op::sum) {
+  void reduce_ghosts(const Space& space, const detail::WritableIn<Space> auto& compact,
+                     Op op = Op::sum) {
     Plain::reduce_ghosts(field(compact), op, stream(space));
   }
-  Pending start_reduce_ghosts(const Space& space, const WritableIn<Space> auto& compact,
+  Pending start_reduce_ghosts(const Space& space, const detail::WritableIn<Space> auto& compact,
                               Op op = Op::sum) {
     return Plain::start_reduce_ghosts(field(compact), op, stream(space));
   }
@@ -110,10 +111,10 @@ class [[nodiscard]] PendingExchange {
  public:
   PendingExchange() noexcept = default;
 
-  void send(const ReadableIn<Space> auto& from) { plain_.send(field(from), stream_); }
+  void send(const detail::ReadableIn<Space> auto& from) { plain_.send(field(from), stream_); }
   bool progress() { return plain_.progress(); }
-  void finish(const WritableIn<Space> auto& to, Op op = Op::replace) {
-    plain_.finish(field(to), op, stream_);
+  void finish(const detail::WritableIn<Space> auto& to, Op op = Op::replace) {
+    plain_.finish(field(to), op);
   }
 
  private:
@@ -124,7 +125,7 @@ class [[nodiscard]] PendingExchange {
       : plain_(std::move(plain)), stream_(stream) {}
 
   seam::PendingExchange plain_;
-  Stream stream_;
+  Stream stream_;  // The plain exchange learns its stream only at `send`.
 };
 
 template <class Space = Kokkos::DefaultExecutionSpace>
@@ -139,8 +140,8 @@ class Exchange : detail::KokkosBinding<Space>, seam::Exchange {
       : Binding(space, options),
         Plain(comm, sends, receives, Binding::options(), Binding::device()) {}
 
-  void apply(const Space& space, const ReadableIn<Space> auto& from,
-             const WritableIn<Space> auto& to, Op op = Op::replace) {
+  void apply(const Space& space, const detail::ReadableIn<Space> auto& from,
+             const detail::WritableIn<Space> auto& to, Op op = Op::replace) {
     Plain::apply(field(from), field(to), op, Binding::stream(space));
   }
 

@@ -24,13 +24,9 @@ struct StandardValue<Kokkos::complex<T>> {
 template <class View>
 using ValueOfView = typename StandardValue<typename View::non_const_value_type>::type;
 
-}  // namespace seam::detail
-
-namespace seam::kokkos {
-
 /// `u(point)` or `u(point, component)`, of one of Seam's types or Kokkos::complex.
 template <class View>
-concept FieldView = Kokkos::is_view<View>::value && Value<detail::ValueOfView<View>> &&
+concept FieldView = Kokkos::is_view<View>::value && Value<ValueOfView<View>> &&
                     (View::traits::rank == 1 || View::traits::rank == 2);
 
 /// A View in memory that kernels of `Space` can reach.
@@ -42,9 +38,13 @@ concept ReadableIn =
 template <class View, class Space>
 concept WritableIn = ReadableIn<View, Space> && !std::is_const_v<typename View::value_type>;
 
+}  // namespace seam::detail
+
+namespace seam::kokkos {
+
 /// Describes a View, padded or a subview, without copying it. In a View of rank 2, either the
 /// points or the components must be adjacent.
-template <FieldView View>
+template <detail::FieldView View>
 auto field(const View& view) {
   std::conditional_t<std::is_const_v<typename View::value_type>, ConstField, Field> result;
   result.type = type_of<detail::ValueOfView<View>>;
