@@ -134,8 +134,8 @@ SEAM_API seam_status seam_gs_free(seam_gs** gs);
 SEAM_API seam_status seam_unique(MPI_Comm comm, int64_t* ids, size_t count, const char* options);
 
 /** Tunes and allocates, so that `in_flight` such operations never do. `overlap` may be NULL. */
-SEAM_API seam_status seam_gs_prepare(seam_gs* gs, seam_action action, seam_type type, int width,
-                                     int in_flight, seam_overlap overlap, void* context);
+SEAM_API seam_status seam_gs_prepare(seam_gs* gs, seam_type type, int width, int in_flight,
+                                     seam_overlap overlap, void* context, seam_action action);
 
 SEAM_API seam_status seam_gs_apply(seam_gs* gs, seam_field u, const seam_apply* how);
 SEAM_API seam_status seam_gs_gather(seam_gs* gs, seam_field points, seam_field owned, seam_op op,

@@ -56,7 +56,7 @@ TEST_F(CInterface, LayoutsInFlightTogether) {
   const std::array fields{seam_separate(arrays.data(), SEAM_FLOAT64, n, 2),
                           seam_interleaved(pairs.data(), SEAM_FLOAT64, pairs.size(), 2),
                           seam_strided(columns.data(), SEAM_FLOAT64, columns.size(), 2, n + 3)};
-  EXPECT_OK(seam_gs_prepare(gs, SEAM_APPLY, SEAM_FLOAT64, 2, 3, nullptr, nullptr));
+  EXPECT_OK(seam_gs_prepare(gs, SEAM_FLOAT64, 2, 3, nullptr, nullptr, SEAM_APPLY));
   std::array<seam_ticket, 3> tickets{};
   for (const int k : {0, 1, 2}) EXPECT_OK(seam_gs_start(gs, fields[k], nullptr, &tickets[k]));
   for (int done = 0; done == 0;) ASSERT_EQ(seam_gs_progress(gs, tickets[1], &done), SEAM_SUCCESS);

@@ -61,8 +61,8 @@ seam_status seam_unique(MPI_Comm comm, int64_t* ids, size_t count, const char* o
   });
 }
 
-seam_status seam_gs_prepare(seam_gs* gs, seam_action action, seam_type type, int width,
-                            int in_flight, seam_overlap overlap, void* context) {
+seam_status seam_gs_prepare(seam_gs* gs, seam_type type, int width, int in_flight,
+                            seam_overlap overlap, void* context, seam_action action) {
   return status_of([&] {
     live(gs).handle.prepare(to_type(type), width, in_flight, to_overlap(overlap, context),
                             to_enum(action, seam::Action::reduce_ghosts, "seam_action"));

@@ -115,11 +115,11 @@ module seam_c_interface
       character(kind=c_char), intent(in) :: options(*)
     end function
 
-    integer(c_int) function c_gs_prepare(gs, action, type, width, in_flight, overlap, context) &
+    integer(c_int) function c_gs_prepare(gs, type, width, in_flight, overlap, context, action) &
         bind(C, name="seam_gs_prepare")
       import
       type(c_ptr), value :: gs, context
-      integer(c_int), value :: action, type, width, in_flight
+      integer(c_int), value :: type, width, in_flight, action
       type(c_funptr), value :: overlap
     end function
 

@@ -37,10 +37,10 @@
   end subroutine
 
   ! Tunes and allocates, so that up to `in_flight` such operations never do.
-  subroutine prepare(gs, type, components, in_flight, overlap, action, stat, errmsg)
+  subroutine prepare(gs, type, width, in_flight, overlap, action, stat, errmsg)
     class(seam_gs), intent(in) :: gs
     type(seam_type), intent(in) :: type
-    integer, intent(in), optional :: components, in_flight
+    integer, intent(in), optional :: width, in_flight
     procedure(seam_work), optional :: overlap
     type(seam_action), intent(in), optional :: action
     integer, intent(out), optional :: stat
@@ -50,9 +50,10 @@
 
     chosen = seam_apply
     if (present(action)) chosen = action
-    call check(c_gs_prepare(address_of(gs%handle), chosen%code, code_of(type), &
-                            or_default(components, 1), or_default(in_flight, 1), &
-                            callback_for(overlap, context), c_loc(context)), stat, errmsg)
+    call check(c_gs_prepare(address_of(gs%handle), code_of(type), &
+                            or_default(width, 1), or_default(in_flight, 1), &
+                            callback_for(overlap, context), c_loc(context), chosen%code), &
+               stat, errmsg)
   end subroutine
 
   subroutine unique_integer(comm, ids, options, stat, errmsg)

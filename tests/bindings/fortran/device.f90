@@ -58,7 +58,7 @@ contains
     call make_ring(ring, options)
     shared = uploaded([(values(c), c = 1, 3)])
     columns = seam_strided(seam_field(shared, seam_real64, 3 * n), 3, n)
-    call ring%post_receives(halo, seam_real64, 3)
+    call ring%post_receives(seam_real64, halo, 3)
     call halo%send(columns, stream)
     call halo%finish(columns, seam_sum, stream)
     call expect(holds(shared, [(after_ring(c, 1), c = 1, 3)]), options // ": vector exchange")

@@ -18,7 +18,7 @@ contains
     pairs(1, :) = values(1); pairs(2, :) = values(2)
     padded = -1
     padded(:n, :) = transpose(pairs)
-    call gs%prepare(seam_real64, components=2, in_flight=2, overlap=count_overlap)
+    call gs%prepare(seam_real64, width=2, in_flight=2, overlap=count_overlap)
     associate (described => gs%describe())
       call expect(described%tuned .eqv. overlaps > 0, "the tuner runs the caller's work")
       call expect(described%backend == "host", "description")
