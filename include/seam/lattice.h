@@ -26,6 +26,7 @@ typedef struct seam_geometry {
   int position[4];  /**< This rank's place in the grid, if `has_position`. */
   int has_position; /**< On all ranks or none. Without it, x runs fastest. */
   unsigned forced;  /**< Dimensions that use the transport even where one rank spans them. */
+  uint64_t reserved[4];
 } seam_geometry;
 
 /** This rank's part of the lattice. */
@@ -39,8 +40,7 @@ typedef struct seam_box {
 /** Collective. Fails on all ranks or none, leaving NULL. */
 SEAM_API seam_status seam_lattice_create(MPI_Comm comm, const seam_geometry* geometry,
                                          const char* options, seam_lattice** lattice);
-/** Sets `*lattice` to NULL. Its fields keep it alive; freeing the last of them all is collective.
- */
+/** Sets `*lattice` to NULL. Its fields keep it alive; freeing the last of them is collective. */
 SEAM_API seam_status seam_lattice_free(seam_lattice** lattice);
 
 /** Local. */
@@ -66,6 +66,7 @@ enum { SEAM_UKQCD, SEAM_DEGRAND_ROSSI };
 typedef int seam_placement;
 enum { SEAM_DEVICE_MEMORY, SEAM_MAPPED_MEMORY };
 
+/** Start from seam_default_spinor_format, which sets `internal`. */
 typedef struct seam_spinor_format {
   int spins, colours;
   seam_precision precision;
@@ -74,6 +75,7 @@ typedef struct seam_spinor_format {
   int five_d_parity; /**< The field's parity is that of x + y + z + t + slice. */
   seam_basis basis;  /**< Projection needs SEAM_UKQCD. */
   int pad;           /**< Sites to add to the stride. */
+  uint64_t internal[8];
 } seam_spinor_format;
 
 /** One slice of 4 spins and 3 colours in double precision, with both parities, in SEAM_UKQCD. */
@@ -84,6 +86,7 @@ typedef struct seam_host_order {
   seam_basis basis;
   int colour_major; /**< [colour][spin] in place of [spin][colour]. */
   int odd_first;
+  uint64_t reserved[4];
 } seam_host_order;
 
 /** A field or a ghost zone, for kernels. The sites of a parity and slice begin at the byte
@@ -131,7 +134,7 @@ SEAM_API seam_status seam_spinor_get_view(const seam_spinor* spinor, seam_spinor
 SEAM_API seam_status seam_spinor_assign(seam_spinor* to, const seam_spinor* from, void* stream);
 
 /** From or to a seam_scalar array of real or complex numbers, in host or device memory. With
- * pageable host memory the work is done on return. A NULL order is {SEAM_DEGRAND_ROSSI, 0, 0}. */
+ * pageable host memory the work is done on return. NULL is the plain DeGrand-Rossi order. */
 SEAM_API seam_status seam_spinor_load(seam_spinor* spinor, seam_field from,
                                       const seam_host_order* order, void* stream);
 SEAM_API seam_status seam_spinor_store(const seam_spinor* spinor, seam_field to,
@@ -146,7 +149,7 @@ enum { SEAM_BACKWARD, SEAM_FORWARD };
 typedef int seam_twist;
 enum { SEAM_NO_TWIST, SEAM_TWIST_SINGLET, SEAM_TWIST_DOUBLET };
 
-/** What to exchange. NULL stands for the default. */
+/** What to exchange. Start from seam_default_halo, which sets `internal`, or pass NULL. */
 typedef struct seam_halo {
   int depth; /**< 1 to 3. */
   int project, dagger;
@@ -155,6 +158,7 @@ typedef struct seam_halo {
   seam_precision wire; /**< Of the ghost zones, or SEAM_SAME_PRECISION for the field's. */
   unsigned dimensions; /**< Those left out do not communicate in this call. */
   void* stream;
+  uint64_t internal[8];
 } seam_halo;
 
 /** One layer of whole sites in all dimensions, in the field's precision, on the null stream. */
@@ -210,6 +214,7 @@ typedef struct seam_stencil {
   seam_spinor* const* outputs;
   size_t output_count;
   const char* name; /**< Stencils of different names are tuned apart. No spaces. May be NULL. */
+  uint64_t reserved[4];
 } seam_stencil;
 
 /** Exchanges the halo of `in` while the interior runs, and then runs the boundary. */

@@ -3,6 +3,9 @@
  * Functions return SEAM_SUCCESS or an error code, which seam_last_error explains. Indices count
  * from 0. `options` is "key=value,key=value" or NULL. A stream is a cudaStream_t or hipStream_t;
  * the host back end ignores it. One thread at a time may use a handle.
+ *
+ * A member named `reserved` is room for later releases, so that no struct changes its size. An
+ * initialiser that leaves it out makes it zero, as it must be.
  */
 #ifndef SEAM_SEAM_H
 #define SEAM_SEAM_H
@@ -89,11 +92,13 @@ typedef struct seam_description {
   char backend[16], route[16], send[16], receive[16], same_node[16], reduction[16];
   int stream_ordered, tuned, cached, stages, messages;
   char line[256]; /**< All of it, for a log. */
+  uint64_t reserved[8];
 } seam_description;
 
 typedef struct seam_counters {
   uint64_t calls, messages, bytes;
   double seconds_waiting;
+  uint64_t reserved[8];
 } seam_counters;
 
 /* ---- Gather-scatter. Calls are collective unless they say otherwise. ---- */
@@ -107,6 +112,7 @@ typedef struct seam_apply {
   int transpose;
   const seam_mask* mask;
   void* stream;
+  uint64_t reserved[4];
 } seam_apply;
 
 typedef int seam_action;

@@ -1,4 +1,5 @@
 #include <gtest/gtest.h>
+#include <seam/lattice.h>
 #include <seam/seam.h>
 
 #include <algorithm>
@@ -13,6 +14,38 @@
 
 namespace seam::test {
 namespace {
+
+// Programs that are already compiled depend on these sizes and numbers.
+template <class Struct>
+constexpr bool has_size(std::size_t bytes) {
+  return sizeof(void*) != 8 || sizeof(Struct) == bytes;
+}
+static_assert(has_size<seam_field>(40) && has_size<seam_description>(440) &&
+              has_size<seam_counters>(96) && has_size<seam_apply>(56) && has_size<seam_peer>(24) &&
+              has_size<seam_index_list>(24));
+static_assert(has_size<seam_geometry>(88) && has_size<seam_box>(68) &&
+              has_size<seam_spinor_format>(96) && has_size<seam_host_order>(48) &&
+              has_size<seam_spinor_view>(48) && has_size<seam_halo>(120) &&
+              has_size<seam_ghosts>(408) && has_size<seam_stencil>(88));
+
+template <int... constants>
+constexpr bool count_from_zero = [] {
+  int next = 0;
+  return ((constants == next++) && ...);
+}();
+static_assert(count_from_zero<SEAM_FLOAT32, SEAM_FLOAT64, SEAM_INT32, SEAM_INT64, SEAM_COMPLEX64,
+                              SEAM_COMPLEX128>);
+static_assert(
+    count_from_zero<SEAM_SUM, SEAM_PRODUCT, SEAM_MIN, SEAM_MAX, SEAM_AVERAGE, SEAM_REPLACE>);
+static_assert(count_from_zero<SEAM_INTERLEAVED, SEAM_STRIDED, SEAM_SEPARATE>);
+static_assert(count_from_zero<SEAM_APPLY, SEAM_APPLY_TRANSPOSED, SEAM_GATHER, SEAM_SCATTER,
+                              SEAM_UPDATE_GHOSTS, SEAM_REDUCE_GHOSTS>);
+static_assert(count_from_zero<SEAM_EVEN, SEAM_ODD, SEAM_BOTH_PARITIES> &&
+              count_from_zero<SEAM_UKQCD, SEAM_DEGRAND_ROSSI> &&
+              count_from_zero<SEAM_DEVICE_MEMORY, SEAM_MAPPED_MEMORY> &&
+              count_from_zero<SEAM_BACKWARD, SEAM_FORWARD> &&
+              count_from_zero<SEAM_NO_TWIST, SEAM_TWIST_SINGLET, SEAM_TWIST_DOUBLET>);
+static_assert(SEAM_FIXED16 == 100 && SEAM_FIXED8 == 101 && SEAM_SAME_PRECISION == -1);
 
 testing::AssertionResult failed_with(seam_status status, seam_status code, const char* words) {
   if (status == code && std::string(seam_last_error()).find(words) != std::string::npos) {
@@ -93,7 +126,7 @@ TEST_F(CInterface, TransposeAndMasks) {
   if (n > 0) expected[4] = expected[9] = 0;
   for (seam_mask*& mask : masks) {
     auto u = sample_values<double>(n);
-    const seam_apply how{SEAM_PRODUCT, 1, mask, nullptr};
+    const seam_apply how{SEAM_PRODUCT, 1, mask, nullptr, {}};
     seam_ticket ticket = 0;
     EXPECT_OK(seam_gs_start(gs, field_of(u), &how, &ticket));
     EXPECT_OK(seam_mask_free(&mask));
@@ -195,8 +228,11 @@ TEST_F(CInterface, ASetUpErrorOnOneRankReachesAll) {
 
 TEST_F(CInterface, BadCallsLeaveTheHandleUsable) {
   auto u = sample_values<double>(n);
-  const seam_apply how{17, 0, nullptr, nullptr};
+  const seam_apply how{17, 0, nullptr, nullptr, {}};
   EXPECT_TRUE(failed_with(seam_gs_apply(gs, field_of(u), &how), SEAM_ERROR_INVALID_ARGUMENT, "17"));
+  const seam_apply littered{SEAM_SUM, 0, nullptr, nullptr, {0, 0, 0, 1}};
+  EXPECT_TRUE(failed_with(seam_gs_apply(gs, field_of(u), &littered), SEAM_ERROR_INVALID_ARGUMENT,
+                          "reserved"));
   EXPECT_TRUE(failed_with(seam_gs_apply(gs, seam_scalar(u.data(), -1, n), nullptr),
                           SEAM_ERROR_INVALID_ARGUMENT, "seam_type"));
   EXPECT_TRUE(

@@ -43,6 +43,14 @@ T& required(T* pointer, const char* name) {
   return *pointer;
 }
 
+/// Refusing anything else now lets a later release give the reserved words a meaning.
+template <class Struct>
+void require_zero_reserved(const Struct& given, const char* name) {
+  if (std::ranges::all_of(given.reserved, [](auto word) { return word == 0; })) return;
+  fail(ErrorCode::invalid_argument, "`reserved` is not zero in this ", name,
+       "; give the struct an initialiser");
+}
+
 /// An empty array may be null.
 template <class T>
 std::span<T> array(T* data, std::size_t count, const char* name) {

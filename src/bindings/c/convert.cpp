@@ -57,7 +57,7 @@ seam_description to_c(const Description& description) {
 }
 
 seam_counters to_c(const Counters& counters) {
-  return {counters.calls, counters.messages, counters.bytes, counters.seconds_waiting};
+  return {counters.calls, counters.messages, counters.bytes, counters.seconds_waiting, {}};
 }
 
 }  // namespace seam::c

@@ -22,6 +22,7 @@ static_assert(SEAM_REDUCE_GHOSTS == static_cast<int>(seam::Action::reduce_ghosts
 
 seam::Apply to_apply(const seam_apply* how) {
   if (how == nullptr) return {};
+  require_zero_reserved(*how, "seam_apply");
   return {.op = to_op(how->op),
           .transpose = how->transpose != 0,
           .mask = how->mask != nullptr ? &how->mask->mask : nullptr,

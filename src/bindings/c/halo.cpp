@@ -13,6 +13,7 @@ lattice::Side to_side(seam_side side) { return to_enum(side, lattice::Side::forw
 
 lattice::Halo to_halo(const seam_halo* halo) {
   if (halo == nullptr) return {};
+  require_from_default(*halo, "seam_default_halo");
   lattice::Halo result{.depth = halo->depth,
                        .project = halo->project != 0,
                        .dagger = halo->dagger != 0,
@@ -49,7 +50,17 @@ seam_status begin_halo(decltype(lattice::start)& begin, seam_spinor* spinor, con
 }  // namespace seam::c
 
 seam_halo seam_default_halo() {
-  return {1, 0, 0, SEAM_NO_TWIST, 1, 0, 0, SEAM_SAME_PRECISION, SEAM_ALL_DIMENSIONS, nullptr};
+  return {.depth = 1,
+          .project = 0,
+          .dagger = 0,
+          .twist = SEAM_NO_TWIST,
+          .a = 1,
+          .b = 0,
+          .c = 0,
+          .wire = SEAM_SAME_PRECISION,
+          .dimensions = SEAM_ALL_DIMENSIONS,
+          .stream = nullptr,
+          .internal = {made_from_default}};
 }
 
 seam_status seam_halo_prepare(seam_spinor* spinor, const seam_halo* halo, int in_flight) {
@@ -98,6 +109,7 @@ seam_status seam_stencil_apply(const seam_stencil* stencil, const seam_spinor* i
                                const seam_halo* halo) {
   return status_of([&] {
     const seam_stencil& given = required(stencil, "stencil");
+    require_zero_reserved(given, "seam_stencil");
     seam::lattice::Stencil converted{.interior = to_overlap(given.interior, given.context),
                                      .extra = to_overlap(given.extra, given.context)};
     if (given.boundary != nullptr) {

@@ -30,6 +30,7 @@ lattice::Parity to_parity(seam_parity parity) {
 
 lattice::SpinorFormat to_format(const seam_spinor_format* format) {
   if (format == nullptr) return {};
+  require_from_default(*format, "seam_default_spinor_format");
   return {.spins = format->spins,
           .colours = format->colours,
           .precision = to_precision(format->precision),
@@ -42,6 +43,7 @@ lattice::SpinorFormat to_format(const seam_spinor_format* format) {
 
 lattice::HostOrder to_order(const seam_host_order* order) {
   if (order == nullptr) return {};
+  require_zero_reserved(*order, "seam_host_order");
   return {to_basis(order->basis), order->colour_major != 0, order->odd_first != 0};
 }
 
@@ -81,7 +83,7 @@ seam_status seam_lattice_create(MPI_Comm comm, const seam_geometry* geometry, co
   if (lattice != nullptr) *lattice = nullptr;
   return status_of([&] {
     const seam::Options parsed = read_together(comm, options, [&] {
-      required(geometry, "geometry");
+      require_zero_reserved(required(geometry, "geometry"), "seam_geometry");
       required(lattice, "lattice");
     });
     seam::lattice::Geometry shape{.extents = std::to_array(geometry->extents),
@@ -115,7 +117,7 @@ seam_status seam_lattice_counters(const seam_lattice* lattice, seam_counters* co
 }
 
 seam_spinor_format seam_default_spinor_format() {
-  return {4, 3, SEAM_FLOAT64, SEAM_BOTH_PARITIES, 1, 0, SEAM_UKQCD, 0};
+  return {4, 3, SEAM_FLOAT64, SEAM_BOTH_PARITIES, 1, 0, SEAM_UKQCD, 0, {made_from_default}};
 }
 
 seam_status seam_spinor_create(const seam_lattice* lattice, const seam_spinor_format* format,

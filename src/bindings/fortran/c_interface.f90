@@ -7,6 +7,7 @@ module seam_c_interface
   type, bind(C) :: c_apply
     integer(c_int) :: op, transpose
     type(c_ptr) :: mask, stream
+    integer(c_int64_t) :: reserved(4) = 0
   end type
 
   type, bind(C) :: c_index_list
@@ -19,11 +20,13 @@ module seam_c_interface
     character(kind=c_char), dimension(16) :: backend, route, send, receive, same_node, reduction
     integer(c_int) :: stream_ordered, tuned, cached, stages, messages
     character(kind=c_char) :: line(256)
+    integer(c_int64_t) :: reserved(8)
   end type
 
-  type, bind(C) :: seam_counters
+  type, bind(C) :: c_counters
     integer(c_int64_t) :: calls = 0, messages = 0, bytes = 0
     real(c_double) :: seconds_waiting = 0
+    integer(c_int64_t) :: reserved(8) = 0
   end type
 
   type, bind(C) :: seam_peer
@@ -53,7 +56,7 @@ module seam_c_interface
     integer(c_int) function counters_function(handle, counters) bind(C)
       import
       type(c_ptr), value :: handle
-      type(seam_counters), intent(inout) :: counters
+      type(c_counters), intent(inout) :: counters
     end function
 
     integer(c_int) function count_function(gs, count) bind(C)

@@ -30,6 +30,11 @@ module seam_handles
     character(256) :: line = ""
   end type
 
+  type, public :: seam_counters
+    integer(c_int64_t) :: calls = 0, messages = 0, bytes = 0
+    real(c_double) :: seconds_waiting = 0
+  end type
+
   abstract interface
     ! The caller's own work, which the tuner runs between start and finish.
     subroutine seam_work(stream)
@@ -156,9 +161,10 @@ contains
     procedure(counters_function) :: query
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
+    type(c_counters) :: c
 
-    counters = seam_counters()
-    call check(query(address_of(handle), counters), stat, errmsg)
+    call check(query(address_of(handle), c), stat, errmsg)
+    counters = seam_counters(c%calls, c%messages, c%bytes, c%seconds_waiting)
   end function
 
   ! The C callback that runs `work`, if it is present, when given the address of `context`.

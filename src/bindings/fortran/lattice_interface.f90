@@ -15,6 +15,7 @@ module seam_lattice_interface
 
   type, bind(C) :: c_geometry
     integer(c_int) :: extents(4), grid(4) = 0, position(4) = 0, has_position = 0, forced = 0
+    integer(c_int64_t) :: reserved(4) = 0
   end type
 
   type, bind(C) :: c_box
@@ -23,10 +24,12 @@ module seam_lattice_interface
 
   type, bind(C) :: c_spinor_format
     integer(c_int) :: spins, colours, precision, parity, slices, five_d_parity, basis, pad
+    integer(c_int64_t) :: internal(8)
   end type
 
   type, bind(C) :: c_host_order
     integer(c_int) :: basis, colour_major, odd_first
+    integer(c_int64_t) :: reserved(4) = 0
   end type
 
   ! A field or a ghost zone, for kernels. The sites of a parity and slice are an array
@@ -42,6 +45,7 @@ module seam_lattice_interface
     real(c_double) :: a, b, c
     integer(c_int) :: wire, dimensions
     type(c_ptr) :: stream
+    integer(c_int64_t) :: internal(8)
   end type
 
   type, bind(C) :: c_ghosts
@@ -54,6 +58,7 @@ module seam_lattice_interface
     type(c_ptr) :: context, outputs = c_null_ptr
     integer(c_size_t) :: output_count = 0
     type(c_ptr) :: name = c_null_ptr
+    integer(c_int64_t) :: reserved(4) = 0
   end type
 
   abstract interface
@@ -90,6 +95,15 @@ module seam_lattice_interface
   procedure(ticket_function), bind(C, name="seam_halo_release") :: c_halo_release
 
   interface
+    type(c_spinor_format) function c_default_spinor_format() &
+        bind(C, name="seam_default_spinor_format")
+      import
+    end function
+
+    type(c_halo) function c_default_halo() bind(C, name="seam_default_halo")
+      import
+    end function
+
     integer(c_int) function c_lattice_create(comm, geometry, options, lattice) &
         bind(C, name="seam_fortran_lattice_create")
       import

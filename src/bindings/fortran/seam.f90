@@ -1,6 +1,6 @@
 ! Seam's Fortran interface. The names below are all of it; the modules they come from are private.
 module seam
-  use seam_c_interface, only: seam_counters, seam_peer
+  use seam_c_interface, only: seam_peer
   use seam_errors, only: seam_success, seam_error_invalid_argument, seam_error_invalid_option, &
     seam_error_mismatch, seam_error_unavailable, seam_error_limit_exceeded, &
     seam_error_out_of_memory, seam_error_timeout, seam_error_invalid_state, seam_error_mpi, &
@@ -14,7 +14,7 @@ module seam
     seam_action, seam_apply, seam_apply_transposed, seam_gather, seam_scatter, &
     seam_update_ghosts, seam_reduce_ghosts
   use seam_halos, only: seam_halo, seam_pending_halo, seam_ghosts, seam_boundary_work
-  use seam_handles, only: seam_description, seam_work
+  use seam_handles, only: seam_counters, seam_description, seam_work
   use seam_lattice_interface, only: seam_spinor_view, seam_float32, seam_float64, seam_fixed16, &
     seam_fixed8, seam_same_precision, seam_even, seam_odd, seam_both_parities, seam_ukqcd, &
     seam_degrand_rossi, seam_device_memory, seam_mapped_memory, seam_backward, seam_forward, &

@@ -9,7 +9,10 @@
 enum { SITES = 4 * 6 * 4 * 4, HALF = SITES / 2, SLICES = 2 };
 
 static int failures = 0;
-static seam_geometry geometry = {{4, 6, 4, 4}, {1, 1, 1, 0}, {0}, 1, SEAM_ALL_DIMENSIONS};
+static seam_geometry geometry = {.extents = {4, 6, 4, 4},
+                                 .grid = {1, 1, 1, 0},
+                                 .has_position = 1,
+                                 .forced = SEAM_ALL_DIMENSIONS};
 static seam_box box;
 static double complex numbers[SITES * SLICES * 12];
 
@@ -50,7 +53,7 @@ static void locate_ghost(int position, int mu, seam_side side, int depth, int x[
 
 /* Fills a field of SLICES slices and 3 colours, from an array with the odd sites first. */
 static void fill(seam_spinor* field, int spins) {
-  const seam_host_order order = {SEAM_UKQCD, 1, 1};
+  const seam_host_order order = {.basis = SEAM_UKQCD, .colour_major = 1, .odd_first = 1};
   int x[4];
   for (int n = 0; n < SITES * SLICES; ++n) {
     locate(n % SITES, x);
@@ -107,6 +110,8 @@ static void test_whole_sites(const seam_lattice* lattice) {
   }
   REFUSED(seam_halo_wait(field, shallow), SEAM_ERROR_INVALID_STATE, "another handle");
   REFUSED(seam_halo_wait_face(field, deep, 0, 2), SEAM_ERROR_INVALID_ARGUMENT, "seam_side");
+  const seam_halo bare = {.depth = 1};
+  REFUSED(seam_halo_prepare(field, &bare, 1), SEAM_ERROR_INVALID_ARGUMENT, "seam_default_halo");
   OK(seam_halo_release(field, deep));
   REFUSED(seam_halo_release(field, deep), SEAM_ERROR_INVALID_STATE, "not in flight");
   OK(seam_spinor_free(&field));
@@ -121,7 +126,14 @@ static double complex twisted(const seam_halo* halo, const int x[4], int flavour
 }
 
 static void test_projected_doublet(const seam_lattice* lattice) {
-  const seam_halo halo = {1, 1, 1, SEAM_TWIST_DOUBLET, 0.5, 0.3, 0.2, SEAM_FIXED16, 1, NULL};
+  seam_halo halo = seam_default_halo();
+  halo.project = halo.dagger = 1;
+  halo.twist = SEAM_TWIST_DOUBLET;
+  halo.a = 0.5;
+  halo.b = 0.3;
+  halo.c = 0.2;
+  halo.wire = SEAM_FIXED16;
+  halo.dimensions = 1;
   const int layer = SITES / box.extents[0];
   seam_spinor* field = make_filled(lattice, 4);
   seam_ticket ticket = 0;
@@ -196,8 +208,11 @@ static void shift_extra(void* stream, void* context) {
 
 /* Its kernels are host loops. The output lies in the caller's memory. */
 static void test_stencil(const seam_lattice* lattice) {
-  const seam_spinor_format format = {4, 3, SEAM_FLOAT32, SEAM_BOTH_PARITIES, SLICES, 0, 0, 5};
-  const seam_host_order order = {SEAM_UKQCD, 0, 0};
+  seam_spinor_format format = seam_default_spinor_format();
+  format.precision = SEAM_FLOAT32;
+  format.slices = SLICES;
+  format.pad = 5;
+  const seam_host_order order = {.basis = SEAM_UKQCD};
   seam_spinor *source = make_filled(lattice, 4), *in = NULL, *out = NULL;
   shift fields = {0};
   size_t bytes = 0;
@@ -211,8 +226,13 @@ static void test_stencil(const seam_lattice* lattice) {
   OK(seam_spinor_get_view(out, &fields.out));
   EXPECT(fields.out.data[0] == memory && fields.out.stride >= HALF + 5);
 
-  const seam_stencil stencil = {
-      shift_interior, shift_boundary, shift_extra, &fields, &out, 1, "up"};
+  const seam_stencil stencil = {.interior = shift_interior,
+                                .boundary = shift_boundary,
+                                .extra = shift_extra,
+                                .context = &fields,
+                                .outputs = &out,
+                                .output_count = 1,
+                                .name = "up"};
   OK(seam_stencil_apply(&stencil, in, NULL));
   OK(seam_spinor_store(out, all_numbers((size_t)SITES * SLICES * 12), &order, NULL));
   for (int n = 0; n < SITES; ++n) {
@@ -229,7 +249,7 @@ static void test_stencil(const seam_lattice* lattice) {
 }
 
 static void test_refusals(const seam_lattice* lattice, int is_last_rank) {
-  const seam_geometry odd = {{4, 5, 4, 4}, {0}, {0}, 0, 0};
+  const seam_geometry odd = {.extents = {4, 5, 4, 4}};
   seam_spinor_format format = seam_default_spinor_format();
   seam_lattice* other = NULL;
   seam_spinor* field = NULL;
