@@ -46,7 +46,8 @@ class [[nodiscard]] SEAM_API PendingExchange {
   /// Takes a snapshot of the listed entries and sends it.
   void send(const ConstField& from, Stream stream = {});
 
-  /// Local. Moves messages along without blocking. Returns true once nothing is left to move.
+  /// Local. Moves messages along without blocking. Returns true once nothing is left to move, which
+  /// is never before `send`.
   bool progress();
 
   /// Waits for the messages and combines them into `to`. `Op::average` is not offered.

@@ -51,7 +51,7 @@ struct Options {
 /// Reads `key=value,key=value`. An unknown key or value is an error that lists the valid ones.
 SEAM_API Options parse_options(std::string_view text);
 
-/// The fields that are set, in the form that `parse_options` reads.
+/// The fields that are set, as `parse_options` reads them unless `tune_cache` has a comma.
 SEAM_API std::string to_string(const Options& options);
 
 SEAM_API std::string_view to_string(Backend value);
