@@ -153,6 +153,22 @@ TEST(Stencils, AKernelThatThrowsOnOneRankLeavesNoneWaiting) {
   EXPECT_EQ(sum.error(), 0);
 }
 
+TEST(Stencils, OneInsideAnotherHasItsOwnGhostZones) {
+  const Spinor field(Lattice(MPI_COMM_WORLD, stacked({2, 2, 2, 2}, 3, 0b1000), options()));
+  const auto noting_zone = [](const std::byte*& zone) {
+    return Stencil{.interior = [](Stream) {},
+                   .boundary = [&zone](const Ghosts& ghosts, Dimensions,
+                                       Stream) { zone = ghosts.zone[3][0].data[0]; }};
+  };
+  const std::byte* outer_zone = nullptr;
+  const std::byte* inner_zone = nullptr;
+  Stencil outer = noting_zone(outer_zone);
+  outer.extra = [&](Stream stream) { apply(noting_zone(inner_zone), field, {.stream = stream}); };
+  apply(outer, field);
+  EXPECT_NE(inner_zone, nullptr);
+  EXPECT_NE(inner_zone, outer_zone);
+}
+
 TEST(Stencils, BadStencilsAreRefused) {
   const Spinor field(Lattice(MPI_COMM_WORLD, stacked({2, 2, 2, 2}, 3), options()));
   Stencil stencil{.interior = [](Stream) {}};
