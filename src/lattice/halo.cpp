@@ -73,7 +73,10 @@ using namespace detail::qcd;
 void prepare(const Spinor& field, const Halo& halo, int in_flight) {
   LatticeState& state = state_of(field);
   public_call(state, "seam::lattice::prepare", [&] {
-    state.validate([&] { check_in_flight(in_flight); });
+    state.context.require_usable();
+    // Each slot is allocated collectively, so ranks that disagree would wait for each other.
+    state.context.comm.together([&] { check_in_flight(in_flight); });
+    state.context.comm.require_same(concat(in_flight, " in flight"), "arguments to prepare");
     const Faces faces = checked_faces(field, halo);
     if (faces.dimensions() != 0) exchange_engine(faces, in_flight);
   });

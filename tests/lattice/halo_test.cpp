@@ -205,6 +205,7 @@ TEST(Halos, BadArgumentsLeaveTheLatticeUsable) {
   if (test::world_size() > 1) {
     refuses(ErrorCode::mismatch, "halo", field, {.depth = last ? 2 : 1});
     refuses(ErrorCode::mismatch, "halo", field, {.dimensions = last ? 0 : all_dimensions});
+    expect_error(ErrorCode::mismatch, "in flight", [&] { prepare(field, {}, last ? 2 : 1); });
   }
 
   PendingHalo pending = start(field);
