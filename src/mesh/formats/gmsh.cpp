@@ -16,11 +16,31 @@ class GmshReader {
   explicit GmshReader(std::string_view bytes) : in_(bytes) {}
 
   Mesh read() {
+    read_sections();
+    return assemble();
+  }
+
+  /// Skips the nodes, which take long to parse, and reads up to the first hexahedron. That is
+  /// enough to refuse a mesh of tetrahedra.
+  void preview() {
+    previewing_ = true;
+    read_sections();
+  }
+
+ private:
+  /// The lines, quadrilaterals or hexahedra of the file.
+  struct Cells {
+    std::vector<Index> nodes;  ///< The corners of each, in lexicographic order.
+    std::vector<std::int64_t> entities;
+  };
+
+  void read_sections() {
     for (auto name = in_.next_section(); !name.empty(); name = in_.next_section()) {
       const bool has_nodes = name == "Nodes" || name == "ParametricNodes";
+      const bool wanted = name == "Elements" || (!previewing_ && (has_nodes || name == "Periodic"));
       if (name == "MeshFormat") {
         read_format();
-      } else if (version_ == 0 || !(has_nodes || name == "Elements" || name == "Periodic")) {
+      } else if (version_ == 0 || !wanted) {
         in_.skip_section();
         continue;
       } else if (name == "Periodic") {
@@ -32,31 +52,7 @@ class GmshReader {
       }
       in_.end_section();
     }
-    return assemble();
   }
-
-  /// Skips the nodes, which take long to parse, and reads up to the first hexahedron. That is
-  /// enough to refuse a mesh of tetrahedra.
-  void preview() {
-    previewing_ = true;
-    for (auto name = in_.next_section(); !name.empty(); name = in_.next_section()) {
-      if (name == "Elements" && version_ != 0)
-        return version_ == 2 ? read_elements_2() : read_elements_4();
-      if (name != "MeshFormat") {
-        in_.skip_section();
-        continue;
-      }
-      read_format();
-      in_.end_section();
-    }
-  }
-
- private:
-  /// The lines, quadrilaterals or hexahedra of the file.
-  struct Cells {
-    std::vector<Index> nodes;  ///< The corners of each, in lexicographic order.
-    std::vector<std::int64_t> entities;
-  };
 
   void read_format() {
     const double version = in_.real();
