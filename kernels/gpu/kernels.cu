@@ -32,7 +32,7 @@ class GpuKernels final : public Kernels {
                                            std::size_t points) override {
     // While the GPU is mostly idle only latency counts, and rows have less of it.
     const gpu::Limits limits = current_limits();
-    if (groups.size() <= limits.resident_threads / 4 || gpu::is_scattered(groups)) {
+    if (limits.mostly_idle_with(groups.size()) || gpu::is_scattered(groups)) {
       return gpu::plan_row_kernel(device_, limits, groups);
     }
     return gpu::plan_tile_kernel(device_, limits, groups, points);

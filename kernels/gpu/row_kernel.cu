@@ -85,7 +85,7 @@ class RowKernel final : public GroupKernel {
       : device_(device),
         groups_(groups.size()),
         // Small blocks spread a few groups over all multiprocessors.
-        threads_(groups_ <= limits.resident_threads / 4 ? 64 : block_threads),
+        threads_(limits.mostly_idle_with(groups_) ? 64 : block_threads),
         offsets_(upload(device, groups.offsets)),
         points_(upload(device, groups.items)) {}
 
