@@ -63,8 +63,8 @@ class VtkWriter {
   void write_one(const Part& part) {
     if constexpr (std::is_arithmetic_v<Part>) {
       std::array<char, 32> digits{};
-      out_.write(digits.data(),
-                 std::to_chars(digits.begin(), digits.end(), part).ptr - digits.data());
+      char* const first = digits.data();
+      out_.write(first, std::to_chars(first, first + digits.size(), part).ptr - first);
     } else {
       out_ << part;
     }
