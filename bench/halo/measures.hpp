@@ -3,7 +3,6 @@
 
 #include <functional>
 #include <string>
-#include <vector>
 
 #include "backend/resources.hpp"
 #include "exchange/context.hpp"

@@ -1,8 +1,6 @@
 // seam-bench local
 #include <algorithm>
-#include <array>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "base/settings.hpp"

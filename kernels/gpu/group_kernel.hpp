@@ -12,7 +12,6 @@
 #include "kernels/addressing.hpp"
 #include "kernels/dispatch.hpp"
 #include "kernels/gpu/launch.hpp"
-#include "kernels/gpu/permutation.hpp"
 
 namespace seam::detail::gpu {
 

@@ -1,7 +1,6 @@
 // The shape of a launch with one thread for each lane of each item.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 
 #include "backend/gpu_runtime.hpp"

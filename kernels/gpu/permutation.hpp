@@ -1,7 +1,6 @@
 // Permutations, for the planners.
 #pragma once
 
-#include <cstddef>
 #include <vector>
 
 #include "base/lists.hpp"

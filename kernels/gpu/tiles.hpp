@@ -3,7 +3,6 @@
 // A tile's pattern says nothing of where its pages lie, so tiles of the same shape share one.
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <vector>
 

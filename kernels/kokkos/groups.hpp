@@ -188,7 +188,7 @@ class Groups final : public GroupKernel {
   [[nodiscard]] std::unique_ptr<GroupMask> plan_mask(
       const Lists<Index>& masked, const std::vector<bool>& members) const override {
     std::vector<Index> points = masked.items;
-    std::erase_if(points, [&](Index point) { return point < members.size() && members[point]; });
+    std::erase_if(points, [&](Index point) { return members[point]; });
     std::sort(points.begin(), points.end());
     points.erase(std::unique(points.begin(), points.end()), points.end());
     auto mask = std::make_unique<LoneMaskedPoints>();

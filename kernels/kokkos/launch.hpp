@@ -3,8 +3,8 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstddef>
-#include <cstdint>
 #include <seam/field.hpp>
+#include <type_traits>
 
 namespace seam::detail::portable {
 

@@ -3,7 +3,6 @@
 
 #include <seam/options.hpp>
 #include <span>
-#include <vector>
 
 #include "base/communicator.hpp"
 #include "base/node.hpp"

@@ -5,15 +5,14 @@
 #include <seam/lattice.hpp>
 
 #include "gauge/file.hpp"
+#include "lattice/grid.hpp"
 #include "tool/commands.hpp"
 #include "tool/support/terminal.hpp"
 
 namespace seam::tool {
 namespace {
 
-std::string as_shape(const lattice::Coordinates& n) {
-  return detail::concat(n[0], "x", n[1], "x", n[2], "x", n[3]);
-}
+using detail::qcd::shape_text;
 
 Json as_list(const lattice::Coordinates& numbers) {
   Json list;
@@ -116,8 +115,8 @@ class LatticeCommand : public Command {
     };
     line("file", path_, ": ", to_string(header.format), ", ", 8 * header.real_bytes, "-bit, ",
          order, "-endian");
-    line("lattice", as_shape(header.extents), " on ", as_shape(lattice.geometry().grid), " ranks, ",
-         to_string(session.backend()));
+    line("lattice", shape_text(header.extents), " on ", shape_text(lattice.geometry().grid),
+         " ranks, ", to_string(session.backend()));
     line("plaquette", beside_record(found.plaquette.mean, header.plaquette));
     line("  spatial", with_decimals(found.plaquette.spatial, 13));
     line("  temporal", with_decimals(found.plaquette.temporal, 13));

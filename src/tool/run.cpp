@@ -10,7 +10,6 @@
 #include "tool/commands.hpp"
 #include "tool/run_report.hpp"
 #include "tool/support/floor.hpp"
-#include "tool/support/terminal.hpp"
 #include "tool/support/timing.hpp"
 #include "tool/support/verify.hpp"
 

@@ -26,7 +26,6 @@ class GmshScanner {
   /// Takes the binary 1 from which the byte order is learnt, and notes the width of a `size`.
   void calibrate(std::int64_t size_bytes);
 
-  std::string_view word();
   /// Takes the next word if it is `expected`.
   bool accept(std::string_view expected);
   /// Takes the rest of a line of text. Of binary data, takes `bytes`.
@@ -41,12 +40,10 @@ class GmshScanner {
   [[nodiscard]] std::size_t fitting(std::int64_t count, std::size_t numbers,
                                     const char* records) const;
 
-  [[nodiscard]] bool binary() const { return binary_; }
-  [[nodiscard]] std::size_t size_bytes() const { return size_bytes_; }
-
  private:
   void skip_blanks();
   std::string_view word_or_nothing();
+  std::string_view word();
   [[noreturn]] void refuse_word(std::string_view word, std::string_view expected) const;
 
   std::string_view bytes_;

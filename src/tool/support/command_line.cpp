@@ -26,16 +26,11 @@ CLI::Option* add_argument(CLI::App& app, const std::string& name, const std::str
       ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
 }
 
-template <class Number>
-bool read_number(const std::string& text, Number& number) {
-  const char* const end = text.data() + text.size();
-  const auto result = std::from_chars(text.data(), end, number);
-  return result.ec == std::errc() && result.ptr == end;
-}
-
 int number_in_range(const std::string& name, const std::string& text, int least, int most) {
   int number = 0;
-  if (!read_number(text, number) || number < least || number > most) {
+  const char* const end = text.data() + text.size();
+  const auto result = std::from_chars(text.data(), end, number);
+  if (result.ec != std::errc() || result.ptr != end || number < least || number > most) {
     fail(ErrorCode::invalid_argument, name, " takes a whole number from ", least, " to ", most,
          ", not \"", text, "\"");
   }
@@ -107,17 +102,6 @@ void Arguments::numbers(const std::string& name, std::vector<int>& target, int l
       ->delimiter(',')
       ->type_name("N,N")
       ->default_str(CLI::detail::join(target, ","));
-}
-
-void Arguments::real(const std::string& name, double& target, const std::string& help) {
-  add_argument(app_, name, help,
-               [=, &target](const std::string& value) {
-                 if (!read_number(value, target)) {
-                   fail(ErrorCode::invalid_argument, name, " takes a number, not \"", value, "\"");
-                 }
-               })
-      ->type_name("X")
-      ->default_str(concat(target));
 }
 
 void Arguments::require(const std::string& name) {

@@ -37,7 +37,6 @@ class Arguments {
   /// Separated by commas.
   void numbers(const std::string& name, std::vector<int>& target, int least, int most,
                const std::string& help);
-  void real(const std::string& name, double& target, const std::string& help);
 
   /// Makes an argument that is already declared compulsory.
   void require(const std::string& name);
