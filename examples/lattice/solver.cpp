@@ -58,7 +58,7 @@ Vector smeared_source(const Spinor& b, const Spinor& scratch, Vector links,
   Vector source = to_host(b);
   const auto [x0, y0, z0, t0] = lattice.origin();
   const int t = problem.source_time - t0;
-  if (x0 == 0 && y0 == 0 && z0 == 0 && t >= 0 && t < lattice.box().extent[3]) {
+  if (x0 == 0 && y0 == 0 && z0 == 0 && t >= 0 && t < lattice.box().extents[3]) {
     for (int k = 0; k < components; ++k) {
       source[offset(b, {{0, 0, 0, t}}, k * problem.ls + (k < 6 ? 0 : problem.ls - 1), k)] = 1;
     }

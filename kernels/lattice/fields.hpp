@@ -84,7 +84,7 @@ struct Convert {
 struct Placed {
   Box box;
   int origin[4] = {};
-  int extent[4] = {};
+  int extents[4] = {};
 };
 
 /// Each number depends only on the seed and on its place in the whole field.
@@ -144,7 +144,7 @@ struct LoadLinks {
 
   SEAM_SITE_FUNCTION void operator()(int index, int parity) const {
     const int position = place.origin[mu] + place.box.site(parity, index).x[mu];
-    const int crossings = (position + length) / place.extent[mu];
+    const int crossings = (position + length) / place.extents[mu];
     const std::size_t site = plain.offset(parity, 0, index);
     links.sites(parity, mu).set(index, [&](int k) {
       double re = plain.get(site, k & ~1) / divisor;
@@ -193,8 +193,8 @@ struct MeasureLinks {
                                  int column) const {
     const Box& box = ghosts.box;
     Site next = site;
-    const bool remote = ++next.x[mu] == box.extent[mu] && holds(box.partitioned, mu);
-    if (!remote) next.x[mu] %= box.extent[mu];
+    const bool remote = ++next.x[mu] == box.extents[mu] && holds(box.partitioned, mu);
+    if (!remote) next.x[mu] %= box.extents[mu];
     const SiteArray second = remote ? ghosts.sites(mu, next, nu) : links.sites(next.parity(), nu);
     const int index = remote ? ghosts.index(mu, next) : box.index(next);
     double entries[6];

@@ -62,7 +62,7 @@ struct HopArguments : XpayArguments {
   template <int Mu>
   [[nodiscard]] SEAM_SITE_FUNCTION Neighbour neighbour(Site site, int step) const {
     const Box& box = ghosts.box;
-    const int extent = box.extent[Mu];
+    const int extent = box.extents[Mu];
     const int here = box.index(site);
     int& position = site.x[Mu];
     position += step;

@@ -30,7 +30,7 @@ struct PackArguments {
     const int zone_sites = (begin[mu + 1] - begin[mu]) / 2;
     const int side = item - begin[mu] >= zone_sites ? 1 : 0;
     const int index = item - begin[mu] - side * zone_sites;
-    const int gap = side == 0 ? box.extent[mu] - targets.depth : 0;
+    const int gap = side == 0 ? box.extents[mu] - targets.depth : 0;
     return {mu, side, index, box.index(face_site(box, mu, parity, index, 0, gap))};
   }
 };

@@ -62,7 +62,7 @@ struct Copies {
 
 /// Sites of one parity in one layer.
 SEAM_SITE_FUNCTION int face_sites(const Box& box, int mu) {
-  return box.half_volume() / box.extent[mu];
+  return box.half_volume() / box.extents[mu];
 }
 
 /// The inverse of `Box::face_index`. Layers below `split` count from the box's first, and the
@@ -74,8 +74,8 @@ SEAM_SITE_FUNCTION Site face_site(const Box& box, int mu, int parity, int index,
   SEAM_UNROLL
   for (int nu = 0; nu < 4; ++nu) {
     if (nu == mu) continue;
-    site.x[nu] = rest % box.extent[nu];
-    rest /= box.extent[nu];
+    site.x[nu] = rest % box.extents[nu];
+    rest /= box.extents[nu];
   }
   SEAM_UNROLL
   for (int nu = 0; nu < 4; ++nu) {
@@ -122,7 +122,7 @@ class Region {
       return (near(box, site) & avoided_) == 0;
     }
     const int mu = item >= begin_[3] ? 3 : item >= begin_[2] ? 2 : item >= begin_[1] ? 1 : 0;
-    site = face_site(box, mu, parity, item - begin_[mu], depth_, box.extent[mu] - layers(box, mu));
+    site = face_site(box, mu, parity, item - begin_[mu], depth_, box.extents[mu] - layers(box, mu));
     // An edge belongs to the later dimension, whose sites lie closer together in memory.
     return (near(box, site) & faces_) >> (mu + 1) == 0;
   }
@@ -130,14 +130,14 @@ class Region {
  private:
   /// The two faces of a thin box overlap.
   [[nodiscard]] SEAM_SITE_FUNCTION int layers(const Box& box, int mu) const {
-    return 2 * depth_ < box.extent[mu] ? 2 * depth_ : box.extent[mu];
+    return 2 * depth_ < box.extents[mu] ? 2 * depth_ : box.extents[mu];
   }
 
   [[nodiscard]] SEAM_SITE_FUNCTION Dimensions near(const Box& box, const Site& site) const {
     Dimensions faces = 0;
     SEAM_UNROLL
     for (int mu = 0; mu < 4; ++mu) {
-      if (site.x[mu] < depth_ || site.x[mu] >= box.extent[mu] - depth_) faces |= only(mu);
+      if (site.x[mu] < depth_ || site.x[mu] >= box.extents[mu] - depth_) faces |= only(mu);
     }
     return faces;
   }

@@ -60,9 +60,9 @@ void Faces::check_arguments() const {
     fail(ErrorCode::invalid_argument, "the dimensions are a mask below 16, not ", halo_.dimensions);
   }
   for (int mu = 0; mu < 4; ++mu) {
-    if (holds(dimensions_, mu) && halo_.depth > state_.place.box.extent[mu]) {
+    if (holds(dimensions_, mu) && halo_.depth > state_.place.box.extents[mu]) {
       fail(ErrorCode::invalid_argument, "a halo of depth ", halo_.depth,
-           " is deeper than the local extent ", state_.place.box.extent[mu], " in ",
+           " is deeper than the local extent ", state_.place.box.extents[mu], " in ",
            dimension_names[mu]);
     }
   }
@@ -115,7 +115,7 @@ Pattern Faces::pattern() const {
 }
 
 std::string Faces::label(std::string_view name) const {
-  const int* extent = state_.place.box.extent;
+  const int* extent = state_.place.box.extents;
   return concat(name, ":", shape_text({extent[0], extent[1], extent[2], extent[3]}), ":mask",
                 dimensions_, ":depth", shape_.depth, ":", copies_.count(), "x", shape_.reals, ":",
                 precision_name(shape_.field), ":", precision_name(shape_.wire));

@@ -65,9 +65,9 @@ LatticeState::LatticeState(MPI_Comm comm, const Geometry& given, const Options& 
         fail(ErrorCode::invalid_argument, "position ", position, " in ", dimension_names[mu],
              " is outside the ", shape_text(geometry.grid), " grid");
       }
-      place.extent[mu] = given.extents[mu];
-      place.box.extent[mu] = given.extents[mu] / geometry.grid[mu];
-      place.origin[mu] = position * place.box.extent[mu];
+      place.extents[mu] = given.extents[mu];
+      place.box.extents[mu] = given.extents[mu] / geometry.grid[mu];
+      place.origin[mu] = position * place.box.extents[mu];
       if (geometry.grid[mu] > 1) place.box.partitioned |= 1U << mu;
     }
   });

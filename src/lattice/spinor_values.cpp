@@ -111,9 +111,9 @@ void Spinor::set_point(const Coordinates& site, int spin, int colour, int slice,
     Site local;
     bool here = true;
     for (std::size_t mu = 0; mu < 4; ++mu) {
-      check_below(site[mu], place.extent[mu], dimension_names[mu]);
+      check_below(site[mu], place.extents[mu], dimension_names[mu]);
       local.x[mu] = site[mu] - place.origin[mu];
-      here = here && local.x[mu] >= 0 && local.x[mu] < place.box.extent[mu];
+      here = here && local.x[mu] >= 0 && local.x[mu] < place.box.extents[mu];
     }
     check_below(spin, format_.spins, "the spin");
     check_below(colour, format_.colours, "the colour");
@@ -167,7 +167,7 @@ std::string Spinor::print(const Site& site, int slice, Stream stream) const {
   const LatticeState& state = state_of(*this);
   return public_call(state, "seam::lattice::print", [&] {
     const Box& box = state.place.box;
-    for (int mu = 0; mu < 4; ++mu) check_below(site.x[mu], box.extent[mu], dimension_names[mu]);
+    for (int mu = 0; mu < 4; ++mu) check_below(site.x[mu], box.extents[mu], dimension_names[mu]);
     Convert kernel = conversion(*this, format_.basis, format_.basis);
     kernel.from = view_;
     kernel.from.data[0] = array_holding(*this, site.parity(), slice).data;

@@ -44,7 +44,7 @@ GaugeSummary summarise(const Session& session, const lattice::Lattice& lattice,
   session.progress("Reading the links");
   gauge::Box box;
   session.comm.together(
-      [&] { box = file.read(lattice.origin(), std::to_array(lattice.box().extent)); });
+      [&] { box = file.read(lattice.origin(), std::to_array(lattice.box().extents)); });
   std::array<std::uint64_t, 2> sums{box.checksum[0], box.checksum[1]};
   session.comm.reduce(sums, file.checksums_add() ? MPI_SUM : MPI_BXOR);
 

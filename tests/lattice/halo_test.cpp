@@ -29,7 +29,7 @@ Values ghost_site(const Function& field, const Halo& halo, Coordinates site, int
 Values ghost_zone(const Spinor& spinor, const Function& field, const Halo& halo, int mu,
                   Side side) {
   const SpinorFormat& format = spinor.format();
-  const int* extent = spinor.lattice().box().extent;
+  const int* extent = spinor.lattice().box().extents;
   const int face = 2 * spinor.lattice().box().half_volume() / extent[mu];
   Values zone;
   for (int half = 0; half < 2; ++half) {

@@ -226,8 +226,8 @@ TEST(Hops, ADimensionThatIsSwitchedOffLosesItsHopsAcrossTheEdge) {
   for (const Dimensions on : {0b0101U, 0b0000U, 0b1111U}) {
     const Box& box = lattice.box();
     const HopFilter counts = [&](Coordinates site, int mu, int step) {
-      const int local = site[static_cast<std::size_t>(mu)] % box.extent[mu] + step;
-      return ((box.partitioned & ~on) >> mu & 1) == 0 || (local >= 0 && local < box.extent[mu]);
+      const int local = site[static_cast<std::size_t>(mu)] % box.extents[mu] + step;
+      return ((box.partitioned & ~on) >> mu & 1) == 0 || (local >= 0 && local < box.extents[mu]);
     };
     const Values expected =
         sample(wilson(links, psi, false, counts), lattice, {.parity = Parity::odd});

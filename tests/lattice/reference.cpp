@@ -182,7 +182,7 @@ Values sample(const Function& field, const Lattice& lattice, const SpinorFormat&
   for (int half = 0; half < 2; ++half) {
     if (format.parity == (half == 0 ? Parity::odd : Parity::even)) continue;
     for (int slice = 0; slice < format.slices; ++slice) {
-      for_sites(lattice.origin(), std::to_array(lattice.box().extent),
+      for_sites(lattice.origin(), std::to_array(lattice.box().extents),
                 [&](const Coordinates& site) {
                   if ((parity_of(site) + (format.five_d_parity ? slice : 0)) % 2 != half) return;
                   const Values values = field(site, slice);

@@ -23,13 +23,13 @@ struct AddNeighbours {
       const int mu = face / 2;
       Site next = site;
       next.x[mu] += face % 2 == 1 ? reach : -reach;
-      const bool outside = next.x[mu] < 0 || next.x[mu] >= box.extent[mu];
+      const bool outside = next.x[mu] < 0 || next.x[mu] >= box.extents[mu];
       double values[6] = {};
       if (outside && (box.partitioned >> mu & 1) != 0) {
         if ((dimensions >> mu & 1) != 0)
           ghosts.sites(mu, next).load(ghosts.index(mu, next), values);
       } else if (dimensions == 0) {
-        next.x[mu] = (next.x[mu] + 2 * box.extent[mu]) % box.extent[mu];
+        next.x[mu] = (next.x[mu] + 2 * box.extents[mu]) % box.extents[mu];
         in.sites(next.parity()).load(box.index(next), values);
       }
       for (int k = 0; k < 6; ++k) sum[k] += (face % 2 == 1 ? mu + 1 : -1) * values[k];

@@ -55,35 +55,35 @@ struct Site {
 
 /// One rank's part of the lattice.
 struct Box {
-  int extent[4] = {};
+  int extents[4] = {};
   /// Hops out of the box in these dimensions lead to a ghost zone. In the others they wrap around.
   Dimensions partitioned = 0;
 
   /// Sites of one parity.
   [[nodiscard]] SEAM_SITE_FUNCTION int half_volume() const {
-    return extent[0] / 2 * extent[1] * extent[2] * extent[3];
+    return extents[0] / 2 * extents[1] * extents[2] * extents[3];
   }
 
   [[nodiscard]] SEAM_SITE_FUNCTION int index(const Site& site) const {
     return (site.x[0] +
-            extent[0] * (site.x[1] + extent[1] * (site.x[2] + extent[2] * site.x[3]))) >>
+            extents[0] * (site.x[1] + extents[1] * (site.x[2] + extents[2] * site.x[3]))) >>
            1;
   }
 
   [[nodiscard]] SEAM_SITE_FUNCTION Site site(int parity, int index) const {
-    const int row = index / (extent[0] / 2);
-    const int plane = row / extent[1];
-    const int t = plane / extent[2];
-    const int y = row - plane * extent[1];
-    const int z = plane - t * extent[2];
-    return {{2 * index - row * extent[0] + ((y + z + t + parity) & 1), y, z, t}};
+    const int row = index / (extents[0] / 2);
+    const int plane = row / extents[1];
+    const int t = plane / extents[2];
+    const int y = row - plane * extents[1];
+    const int z = plane - t * extents[2];
+    return {{2 * index - row * extents[0] + ((y + z + t + parity) & 1), y, z, t}};
   }
 
   /// The index in a face of `mu`: the other three coordinates, lowest first, then the layer.
   [[nodiscard]] SEAM_SITE_FUNCTION int face_index(int mu, int layer, const Site& site) const {
     int position = layer;
     for (int nu = 3; nu >= 0; --nu) {
-      if (nu != mu) position = position * extent[nu] + site.x[nu];
+      if (nu != mu) position = position * extents[nu] + site.x[nu];
     }
     return position >> 1;
   }
@@ -247,7 +247,7 @@ struct SpinorView {
 /// The neighbours' sites that lie within `depth` of this rank's box. There are no corners.
 ///
 ///     Site beyond = site;
-///     beyond.x[mu] += 1;                     // Now box.extent[mu], just outside the box.
+///     beyond.x[mu] += 1;                     // Now box.extents[mu], just outside the box.
 ///     ghosts.sites(mu, beyond).load(ghosts.index(mu, beyond), values);
 struct Ghosts {
   Box box;
@@ -255,13 +255,13 @@ struct Ghosts {
   Dimensions dimensions = 0;  ///< Those that have ghost zones.
   SpinorView zone[4][2];      ///< By dimension, backward first. Layers ascend in coordinate.
 
-  /// `site.x[mu]` is negative, or `box.extent[mu]` or more.
+  /// `site.x[mu]` is negative, or `box.extents[mu]` or more.
   [[nodiscard]] SEAM_SITE_FUNCTION SiteArray sites(int mu, const Site& site, int slice = 0) const {
     return zone[mu][site.x[mu] < 0 ? 0 : 1].sites(site.parity(), slice);
   }
 
   [[nodiscard]] SEAM_SITE_FUNCTION int index(int mu, const Site& site) const {
-    return box.face_index(mu, site.x[mu] + (site.x[mu] < 0 ? depth : -box.extent[mu]), site);
+    return box.face_index(mu, site.x[mu] + (site.x[mu] < 0 ? depth : -box.extents[mu]), site);
   }
 };
 

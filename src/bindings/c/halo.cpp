@@ -31,7 +31,7 @@ seam_ghosts to_c_ghosts(const lattice::Ghosts& ghosts) {
   result.depth = ghosts.depth;
   result.dimensions = ghosts.dimensions;
   for (int mu = 0; mu < 4; ++mu) {
-    result.extents[mu] = ghosts.box.extent[mu];
+    result.extents[mu] = ghosts.box.extents[mu];
     for (int side = 0; side < 2; ++side) result.zone[mu][side] = to_c(ghosts.zone[mu][side]);
   }
   return result;

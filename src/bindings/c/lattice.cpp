@@ -100,7 +100,7 @@ seam_status seam_lattice_box(const seam_lattice* lattice, seam_box* box) {
   return status_of([&] {
     const seam::lattice::Lattice& handle = live(lattice).handle;
     required(box, "box").partitioned = handle.box().partitioned;
-    std::ranges::copy(handle.box().extent, box->extents);
+    std::ranges::copy(handle.box().extents, box->extents);
     std::ranges::copy(handle.origin(), box->origin);
     std::ranges::copy(handle.geometry().grid, box->grid);
     std::ranges::copy(*handle.geometry().position, box->position);
