@@ -2,6 +2,10 @@
 
 include(CMakePackageConfigHelpers)
 
+# The number in the SONAME. Raise it when programs must be recompiled, as when a C++ struct grows.
+# Their source keeps working, so the release's version need not follow.
+set(SEAM_ABI_VERSION 1)
+
 set(SEAM_INSTALL_CMAKEDIR "${CMAKE_INSTALL_LIBDIR}/cmake/Seam")
 set(SEAM_INSTALL_MODULEDIR "${CMAKE_INSTALL_INCLUDEDIR}/seam/fortran")
 
@@ -23,7 +27,7 @@ function(seam_install_library target name)
   endif()
   set_property(GLOBAL APPEND PROPERTY SEAM_INSTALLED_LIBRARIES ${name})
   set_target_properties(${target} PROPERTIES
-    EXPORT_NAME ${name} VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+    EXPORT_NAME ${name} VERSION ${PROJECT_VERSION} SOVERSION ${SEAM_ABI_VERSION})
   seam_set_rpath(${target} "${CMAKE_INSTALL_FULL_LIBDIR}")
   get_target_property(type ${target} TYPE)
   if(type STREQUAL "SHARED_LIBRARY" AND NOT APPLE)
@@ -116,7 +120,7 @@ function(seam_install_package)
   endif()
   configure_package_config_file(cmake/SeamConfig.cmake.in package/SeamConfig.cmake
     INSTALL_DESTINATION "${SEAM_INSTALL_CMAKEDIR}" NO_SET_AND_CHECK_MACRO)
-  write_basic_package_version_file(package/SeamConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+  write_basic_package_version_file(package/SeamConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
   install(FILES "${PROJECT_BINARY_DIR}/package/SeamConfig.cmake"
                 "${PROJECT_BINARY_DIR}/package/SeamConfigVersion.cmake" cmake/SeamFindKokkos.cmake
           DESTINATION "${SEAM_INSTALL_CMAKEDIR}")
