@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "mesh/numbering.hpp"
+#include "tool/support/command_line.hpp"
 #include "tool/support/floor.hpp"
 #include "tool/support/json.hpp"
 #include "tool/support/terminal.hpp"
@@ -12,6 +13,42 @@
 
 namespace seam::tool {
 namespace {
+
+struct MeshCommand : Command {
+  void declare(Arguments& arguments) override {
+    arguments.text("mesh", mesh, "");
+    arguments.library_options();
+  }
+  bool run(const Session& /*session*/) override { return true; }
+
+  std::string mesh;
+};
+
+// The mesh and the options that `seam run` finds in these words.
+std::string parsed(std::vector<std::string> words) {
+  words.insert(words.begin(), {"seam", "run"});
+  std::vector<char*> argv;
+  argv.reserve(words.size());
+  for (std::string& word : words) argv.push_back(word.data());
+  const auto make = []() -> std::unique_ptr<Command> { return std::make_unique<MeshCommand>(); };
+  const Invocation invocation = parse_command_line(static_cast<int>(argv.size()), argv.data(),
+                                                   "seam", "", {{"run", "", make}});
+  return static_cast<MeshCommand&>(*invocation.command).mesh + " " + to_string(invocation.options);
+}
+
+TEST(CommandLine, ASwitchTakesTheNextWordOnlyIfThatIsItsValue) {
+  for (const std::string key : {"check", "verbose"}) {
+    const std::string flag = "--" + key;
+    EXPECT_EQ(parsed({flag, "pipe:1"}), "pipe:1 " + key + "=on");
+    EXPECT_EQ(parsed({"pipe:1", flag}), "pipe:1 " + key + "=on");
+    EXPECT_EQ(parsed({flag, "on", "pipe:1"}), "pipe:1 " + key + "=on");
+    EXPECT_EQ(parsed({flag, "off", "pipe:1"}), "pipe:1 " + key + "=off");
+    EXPECT_EQ(parsed({flag + "=off", "pipe:1"}), "pipe:1 " + key + "=off");
+    EXPECT_EQ(parsed({flag, "off", "on"}), "on " + key + "=off");
+    EXPECT_EQ(parsed({flag, "--same-node", "off"}), " same_node=off," + key + "=on");
+    EXPECT_THROW(parsed({flag + "=maybe"}), Error);
+  }
+}
 
 TEST(Verifier, NoticesTheSmallestErrorAtAnyPoint) {
   constexpr int order = 2;

@@ -51,6 +51,41 @@ CLI::Option* add_list(CLI::App& app, const std::string& name, std::vector<T>& ta
       ->allow_extra_args(!name.starts_with('-'));
 }
 
+bool is_switch(const detail::OptionHelp& option) { return option.values == "off, on"; }
+
+/// The option's flag, and its spelling with underscores if that differs.
+std::vector<std::string> flags_of(const detail::OptionHelp& option) {
+  const std::string plain = concat("--", option.key);
+  std::string dashed = plain;
+  std::replace(dashed.begin(), dashed.end(), '_', '-');
+  if (dashed == plain) return {plain};
+  return {dashed, plain};
+}
+
+bool is_switch_flag(const std::string& word) {
+  return std::ranges::any_of(detail::option_help(), [&](const detail::OptionHelp& option) {
+    return is_switch(option) && std::ranges::count(flags_of(option), word) > 0;
+  });
+}
+
+/// The arguments, last first as CLI11 wants them. A switch takes the next word only if that is one
+/// of its values, which CLI11 cannot express, so `--check off` becomes `--check=off`.
+std::vector<std::string> words_to_parse(int argc, char** argv) {
+  std::vector<std::string> words;
+  bool flags_ended = false;
+  for (int k = 1; k < argc; ++k) {
+    const std::string word = argv[k];
+    flags_ended |= word == "--";
+    if (!flags_ended && (word == "on" || word == "off") && k > 1 && is_switch_flag(words.back())) {
+      words.back() += "=" + word;
+    } else {
+      words.push_back(word);
+    }
+  }
+  std::ranges::reverse(words);
+  return words;
+}
+
 }  // namespace
 
 void Arguments::flag(const std::string& name, bool& target, const std::string& help) {
@@ -110,19 +145,16 @@ void Arguments::require(const std::string& name) {
 
 void Arguments::library_options() {
   for (const detail::OptionHelp& option : detail::option_help()) {
-    // CLI11 passes "true" for a bare --verbose.
-    const bool is_switch = option.values == "off, on";
-    const auto set = [&options = options_, key = option.key, is_switch](const std::string& value) {
-      detail::set_option(options, key,
-                         is_switch && (value.empty() || value == "true") ? "on" : value);
+    const auto set = [&options = options_, option](const std::string& value) {
+      // CLI11 passes "true" for a bare --verbose.
+      const bool bare = is_switch(option) && (value.empty() || value == "true");
+      detail::set_option(options, option.key, bare ? "on" : value);
     };
-    std::string name = concat("--", option.key);
-    std::replace(name.begin(), name.end(), '_', '-');
-    if (name.substr(2) != option.key) name += concat(",--", option.key);
-    CLI::Option* flag = add_argument(app_, name, std::string(option.meaning), set)
-                            ->type_name(concat("{", option.values, "}"))
-                            ->group("Library options");
-    if (is_switch) flag->expected(0, 1);
+    CLI::Option* flag =
+        add_argument(app_, CLI::detail::join(flags_of(option)), std::string(option.meaning), set)
+            ->type_name(concat("{", option.values, "}"))
+            ->group("Library options");
+    if (is_switch(option)) flag->expected(0);
   }
 }
 
@@ -142,7 +174,7 @@ Invocation parse_command_line(int argc, char** argv, const char* name, const cha
   }
 
   try {
-    app.parse(argc, argv);
+    app.parse(words_to_parse(argc, argv));
   } catch (const CLI::CallForVersion&) {
     return {.answer = app.version() + "\n"};
   } catch (const CLI::CallForHelp&) {
