@@ -1,8 +1,10 @@
 #include "exchange/tune_cache.hpp"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <charconv>
 #include <filesystem>
 #include <fstream>
@@ -44,6 +46,22 @@ std::optional<TuneCache> read_cache(const fs::path& path) {
   std::ifstream file(path, std::ios::binary);
   if (!file.read(text.data(), static_cast<std::streamsize>(bytes))) return std::nullopt;
   return parse_tune_cache(text);
+}
+
+// A rename replaces whatever has the new name, so the name is first claimed with an empty file.
+std::error_code set_aside(const fs::path& path) {
+  for (int number = 1;; ++number) {
+    const std::string name =
+        concat(path.string(), ".damaged", number > 1 ? concat(".", number) : "");
+    const int claim = ::open(name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (claim < 0 && errno == EEXIST) continue;
+    if (claim < 0) return {errno, std::generic_category()};
+    ::close(claim);
+    std::error_code error;
+    fs::rename(path, name, error);
+    if (error) ::unlink(name.c_str());
+    return error;
+  }
 }
 
 }  // namespace
@@ -93,7 +111,7 @@ std::string store_in_tune_cache(const std::string& path, const std::string& key,
   if (!cache) return "it is not a readable file of a plausible size";
   if (cache->state == TuneCache::State::newer) return "it has a newer format";
   if (cache->state == TuneCache::State::unrecognised) {
-    fs::rename(target, target.string() + ".damaged", error);
+    error = set_aside(target);
     if (error) return error.message();
   }
   cache->choices[key] = choice;

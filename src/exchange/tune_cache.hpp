@@ -31,7 +31,8 @@ std::string format_tune_cache(const TuneCache& cache);
 std::optional<std::string> find_in_tune_cache(const std::string& path, const std::string& key);
 
 /// Merges one choice into the file as it is now, and replaces it in one step. An unrecognised file
-/// is first renamed to PATH.damaged. Returns why nothing was stored, or an empty string.
+/// is first renamed to PATH.damaged, or PATH.damaged.2 and so on if that is taken. Returns why
+/// nothing was stored, or an empty string.
 std::string store_in_tune_cache(const std::string& path, const std::string& key,
                                 const std::string& choice);
 

@@ -70,7 +70,7 @@ std::string cache_key(const Context& context, const Candidates& candidates,
   std::uint64_t offered = 0;
   for_each_choice(candidates,
                   [&](const Choice& choice) { offered += hash_text(name_of(choice, candidates)); });
-  return concat(subject, ",ranks=", context.comm.size(),
+  return concat(subject, ",ranks=", context.comm.size(), ",threads=", context.settings.threads,
                 ",backend=", to_string(context.settings.backend), ",device=", device,
                 ",candidates=", offered);
 }

@@ -7,6 +7,7 @@
 #include <stdexcept>
 
 #include "base/communicator.hpp"
+#include "exchange/tune_cache.hpp"
 #include "support/rig.hpp"
 
 namespace seam::test {
@@ -37,8 +38,8 @@ class Tuner : public testing::Test {
   }
 
   // Runs one exchange, and says how its path was chosen.
-  std::string run_with_cache(std::size_t words = 1) const {
-    Exchange exchange = ring({.tune_cache = cache_}, words);
+  std::string run_with_cache(std::size_t words = 1, int threads = 1) const {
+    Exchange exchange = ring({.threads = threads, .tune_cache = cache_}, words);
     DeviceVector<double> u(rig_, {1.0 + world_rank(), 0.5});
     exchange.apply(u, u, Op::sum, rig_.stream());
     const double previous = (world_rank() + world_size() - 1) % world_size();
@@ -83,6 +84,37 @@ TEST_F(Tuner, KeepsItsChoicesByPattern) {
   EXPECT_EQ(run_with_cache(), "tuned");
 }
 
+TEST_F(Tuner, KeepsItsChoicesByThreadCount) {
+  EXPECT_EQ(run_with_cache(1, 1), "tuned");
+  EXPECT_EQ(run_with_cache(1, 2), "tuned");
+  EXPECT_EQ(run_with_cache(1, 1), "cached");
+  EXPECT_EQ(run_with_cache(1, 2), "cached");
+}
+
+// Users have files like this one. When the format changes, add a test and leave this text alone.
+TEST_F(Tuner, AFileOfFormatOneOpensWhole) {
+  const std::string file =
+      "seam-tune-cache 1\n"
+      "pattern=11,word_bytes=8,nodes=12,operation=apply/ordered,ranks=2,threads=1,backend=cuda,"
+      "device=NVIDIA_H100_80GB_HBM3,candidates=13 "
+      "route=pairwise,send=mapped,receive=mapped,same_node=write\n"
+      "pattern=21,word_bytes=16,nodes=22,operation=laplace:4x2x2x4:mask9:depth1:2x6:float64:"
+      "float64,ranks=8,threads=4,backend=host,device=host,candidates=23 "
+      "route=crystal,send=direct,receive=direct,same_node=off,variant=fused\n";
+  write(file);
+  EXPECT_EQ(run_with_cache(), "tuned");
+  const std::string merged = contents(cache_);
+  if (world_rank() != 0) return;
+
+  EXPECT_EQ(detail::parse_tune_cache(file).choices.size(), 2U);
+  EXPECT_EQ(detail::parse_tune_cache(merged).choices.size(), 3U);
+  std::istringstream lines(file.substr(file.find('\n')));
+  for (std::string key, choice; lines >> key >> choice;) {
+    EXPECT_EQ(detail::parse_tune_cache(file).choices[key], choice);
+    EXPECT_EQ(detail::find_in_tune_cache(cache_, key), choice);
+  }
+}
+
 TEST_F(Tuner, ABadCacheOnlyMeansTuningAgain) {
   const std::string newer = "seam-tune-cache 2\nwho knows\n";
   write(newer);
@@ -92,7 +124,13 @@ TEST_F(Tuner, ABadCacheOnlyMeansTuningAgain) {
   write("my thesis");
   EXPECT_EQ(run_with_cache(), "tuned");
   EXPECT_EQ(run_with_cache(), "cached");
+  for (const char* text : {"my notes", "my diary"}) {
+    write(text);
+    EXPECT_EQ(run_with_cache(), "tuned");
+  }
   EXPECT_EQ(contents(folder_ / "cache.damaged"), "my thesis");
+  EXPECT_EQ(contents(folder_ / "cache.damaged.2"), "my notes");
+  EXPECT_EQ(contents(folder_ / "cache.damaged.3"), "my diary");
 
   for (const fs::path& unwritable : {folder_, folder_ / "missing" / "cache"}) {
     cache_ = unwritable;
