@@ -40,6 +40,7 @@ void Overlap::run(Stream stream) {
 
 Trial Overlap::labelled(Trial trial, std::string_view subject, Reduction reduction) const {
   trial.overlaps = static_cast<bool>(work_);
+  trial.work_failed = [this] { return error_.has_value(); };
   trial.label = concat(subject, "/", to_string(reduction), trial.overlaps ? "/overlapped" : "");
   return trial;
 }

@@ -45,6 +45,11 @@ bool Engine::is_prepared(std::size_t word_bytes, int slot) const {
   return entry != prepared_.end() && std::cmp_less(slot, entry->second.slots.size());
 }
 
+bool Engine::is_provisional(std::size_t word_bytes) const {
+  const auto entry = prepared_.find(capacity_for(word_bytes));
+  return entry != prepared_.end() && entry->second.choice.provisional;
+}
+
 void Engine::prepare(std::size_t word_bytes, int slots, int spare_slot, const Trial& trial) {
   const std::size_t capacity = capacity_for(word_bytes);
   const auto known = prepared_.find(capacity);
@@ -62,10 +67,11 @@ void Engine::prepare(std::size_t word_bytes, int slots, int spare_slot, const Tr
       first = make_rounds(choice.policy, word_bytes, 0);
     }
     Prepared& prepared = prepared_[capacity];
-    // Operations in flight, and captured graphs, may still use the old buffers.
+    // Operations in flight, and captured graphs, may still use the old buffers. There are also old
+    // ones if the caller's work, run by the tuner, has prepared this engine meanwhile.
     slots = std::max(slots, static_cast<int>(prepared.slots.size()));
-    if (outdated) retired_.push_back(std::exchange(prepared.slots, {}));
-    prepared.overlaps = trial.overlaps;
+    if (!prepared.slots.empty()) retired_.push_back(std::exchange(prepared.slots, {}));
+    prepared.overlaps = trial.overlaps && !choice.provisional;
     prepared.choice = choice;
     prepared.description = describe(choice, first);
     prepared.slots.push_back(std::move(first));
@@ -139,7 +145,7 @@ Choice Engine::choose(std::size_t word_bytes, int spare_slot, const Trial& trial
   }
   const Counters counters = context_.counters;
   const Omissions omissions = std::exchange(context_.omissions, {});
-  const Choice choice = tune(context_, candidates, subject, [&](const Choice& candidate) {
+  Choice choice = tune(context_, candidates, [&](const Choice& candidate) {
     auto rounds = std::make_shared<Rounds>(make_rounds(candidate.policy, word_bytes, spare_slot));
     return [&trial, rounds, variant = candidate.variant](Stream stream) {
       trial.run(*rounds, variant, stream);
@@ -147,6 +153,8 @@ Choice Engine::choose(std::size_t word_bytes, int spare_slot, const Trial& trial
   });
   context_.counters = counters;
   context_.omissions = omissions;
+  choice.provisional = context_.comm.any(trial.work_failed && trial.work_failed());
+  if (!choice.provisional) remember(context_, candidates, subject, choice);
   return choice;
 }
 

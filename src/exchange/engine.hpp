@@ -42,6 +42,8 @@ struct Trial {
   std::string label{};
   /// `run` includes the caller's own work, so a choice that was made without it is made again.
   bool overlaps = false;
+  /// Local; optional. Whether the caller's work has thrown, so that `run` goes on without it.
+  std::function<bool()> work_failed{};
 };
 
 class Engine {
@@ -59,9 +61,13 @@ class Engine {
   /// Local. Whether `rounds` can be called. Words of similar size share their buffers.
   [[nodiscard]] bool is_prepared(std::size_t word_bytes, int slot) const;
 
+  /// Local. Whether the caller's work failed during tuning. The next trial that overlaps tunes
+  /// anew.
+  [[nodiscard]] bool is_provisional(std::size_t word_bytes) const;
+
   /// Collective. Chooses a policy for this word size unless it has one, and allocates slots 0 to
   /// `slots` - 1. `spare_slot` is one that no operation holds, for the tuner's messages. Failures
-  /// reach all ranks.
+  /// reach all ranks. The trial may itself call this.
   void prepare(std::size_t word_bytes, int slots, int spare_slot, const Trial& trial);
 
   /// Local. The transfers of a slot. Also notes their policy in the context's description.

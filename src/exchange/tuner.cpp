@@ -152,8 +152,7 @@ std::optional<Choice> recall(Context& context, const Candidates& candidates,
 
 // One axis at a time, each from the best so far: the axes hardly interact, and their product is
 // too large to time.
-Choice tune(Context& context, const Candidates& candidates, const std::string& subject,
-            const Launcher& launch) {
+Choice tune(Context& context, const Candidates& candidates, const Launcher& launch) {
   Choice best;
   double best_seconds = std::numeric_limits<double>::infinity();
   std::optional<Error> refusal;
@@ -191,17 +190,19 @@ Choice tune(Context& context, const Candidates& candidates, const std::string& s
         [&](Choice& choice, std::size_t k) { choice.policy.route = candidates.routes[k]; });
   sweep(1, candidates.variants.size(),
         [&](Choice& choice, std::size_t k) { choice.variant = static_cast<int>(k); });
+  report(context, concat("chose ", name_of(best, candidates)));
+  return best;
+}
 
+void remember(Context& context, const Candidates& candidates, const std::string& subject,
+              const Choice& choice) {
   context.comm.together([&] {
     const std::string& path = context.settings.tune_cache;
-    const std::string name = name_of(best, candidates);
-    report(context, concat("chose ", name));
     if (context.comm.rank() != 0 || path.empty()) return;
-    const std::string why_not =
-        store_in_tune_cache(path, cache_key(context, candidates, subject), name);
+    const std::string why_not = store_in_tune_cache(path, cache_key(context, candidates, subject),
+                                                    name_of(choice, candidates));
     if (!why_not.empty()) report(context, concat("did not update ", path, ": ", why_not));
   });
-  return best;
 }
 
 }  // namespace seam::detail

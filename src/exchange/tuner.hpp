@@ -23,6 +23,7 @@ struct Choice {
   int variant = 0;
   bool tuned = false;
   bool cached = false;
+  bool provisional = false;  ///< The caller's work failed, so some timings were without it.
 };
 
 /// The values that each axis may take, the likeliest winner first.
@@ -45,10 +46,12 @@ using TimedOperation = std::function<void(Stream)>;
 /// Collective. Sets a candidate up. It throws on all ranks or on none.
 using Launcher = std::function<TimedOperation(const Choice&)>;
 
-/// Collective. All ranks return the same choice, and `launch` has worked for it. `subject` names
-/// the problem for the cache, without spaces.
-Choice tune(Context& context, const Candidates& candidates, const std::string& subject,
-            const Launcher& launch);
+/// Collective. All ranks return the same choice, and `launch` has worked for it.
+Choice tune(Context& context, const Candidates& candidates, const Launcher& launch);
+
+/// Collective. Stores a choice in the cache. `subject` names the problem, without spaces.
+void remember(Context& context, const Candidates& candidates, const std::string& subject,
+              const Choice& choice);
 
 /// Collective. The cache's choice, if it is still a candidate.
 std::optional<Choice> recall(Context& context, const Candidates& candidates,

@@ -42,7 +42,10 @@ class Faces {
   template <class MakeTrial>
   Engine& prepared_engine(std::string_view name, int slots, MakeTrial&& make_trial) const {
     Engine* engine = find_engine(name);
-    if (engine != nullptr && engine->is_prepared(face_word_bytes, slots - 1)) return *engine;
+    if (engine != nullptr && engine->is_prepared(face_word_bytes, slots - 1) &&
+        !engine->is_provisional(face_word_bytes)) {
+      return *engine;
+    }
     return prepare(engine, name, slots, make_trial());
   }
 

@@ -99,6 +99,8 @@ Engine& tuned_engine(const Faces& faces, const OverlappedWork& work,
                   run_schedule(faces, work, schedules[static_cast<std::size_t>(variant)],
                                *rounds[0], stream);
                 }};
+    trial.overlaps = true;
+    trial.work_failed = [&] { return work.has_failed(); };
     for (const Schedule schedule : schedules) {
       trial.variants.emplace_back(schedule_name(schedule));
     }
@@ -133,6 +135,8 @@ class StencilWork : public OverlappedWork {
                 Stream stream) const override {
     call(stencil_.boundary, ghosts, dimensions, stream);
   }
+
+  [[nodiscard]] bool has_failed() const override { return thrown_ != nullptr; }
 
   void rethrow() const {
     if (thrown_) std::rethrow_exception(thrown_);

@@ -138,6 +138,21 @@ TEST_F(Tuner, ABadCacheOnlyMeansTuningAgain) {
   }
 }
 
+TEST_F(Tuner, ForgetsAChoiceIfTheCallersWorkFailed) {
+  Exchange exchange = ring({.tune_cache = cache_});
+  EXPECT_TRUE(fails(ErrorCode::invalid_state, {"no luck"}, [&] {
+    exchange.prepare(Type::float64, 1, 1, [](Stream) {
+      if (world_rank() == world_size() - 1) throw std::runtime_error("no luck");
+    });
+  }));
+  EXPECT_EQ(contents(cache_), "");
+
+  int runs = 0;
+  exchange.prepare(Type::float64, 1, 1, [&](Stream) { ++runs; });
+  EXPECT_GT(runs, 0);
+  EXPECT_NE(contents(cache_), "");
+}
+
 TEST_F(Tuner, RunsTheCallersWorkOnlyIfThereIsAChoice) {
   int runs = 0;
   Exchange fixed = ring(plain_mpi());

@@ -3,6 +3,7 @@
 
 #include <cstdio>
 
+#include "lattice/faces.hpp"
 #include "lattice/reference.hpp"
 #include "lattice/state.hpp"
 #include "lattice/user_kernel.hpp"
@@ -151,6 +152,50 @@ TEST(Stencils, AKernelThatThrowsOnOneRankLeavesNoneWaiting) {
   }
   sum.run(1);
   EXPECT_EQ(sum.error(), 0);
+}
+
+TEST(Stencils, AChoiceIsForgottenIfTheKernelThrewDuringTuning) {
+  int process = getpid();
+  MPI_Bcast(&process, 1, MPI_INT, 0, MPI_COMM_WORLD);
+  const std::string cache = testing::TempDir() + "seam-thrown-" + std::to_string(process);
+  const Spinor field(Lattice(MPI_COMM_WORLD, stacked({2, 2, 2, 2}, 3, 0b1000),
+                             options("boundary=auto,tune_cache=" + cache)));
+  bool throws = test::world_rank() == test::world_size() - 1;
+  int runs = 0;
+  const Stencil stencil{.interior =
+                            [&](Stream) {
+                              if (throws) throw std::domain_error("the caller's");
+                              ++runs;
+                            },
+                        .boundary = [](const Ghosts&, Dimensions, Stream) {}};
+  if (throws) {
+    EXPECT_THROW(apply(stencil, field), std::domain_error);
+  } else {
+    apply(stencil, field);
+  }
+  throws = false;
+  for (const bool tunes : {true, false}) {
+    runs = 0;
+    apply(stencil, field);
+    EXPECT_EQ(runs > 1, tunes);
+    EXPECT_FALSE(field.lattice().describe().cached);
+  }
+  if (test::world_rank() == 0) std::remove(cache.c_str());
+}
+
+TEST(Stencils, OneInsideAnotherDuringTuningLeavesEachSlotItsOwnTags) {
+  const Spinor field(
+      Lattice(MPI_COMM_WORLD, stacked({2, 2, 2, 2}, 3, 0b1000), options("boundary=auto")));
+  const Stencil inner{.interior = [](Stream) {},
+                      .boundary = [](const Ghosts&, Dimensions, Stream) {}};
+  Stencil outer = inner;
+  outer.extra = [&](Stream stream) { apply(inner, field, {.stream = stream}); };
+  apply(outer, field);
+
+  // Nothing has asked for a third slot, so it could only hold transfers made for another.
+  const detail::Engine& engine = *detail::qcd::state_of(field).engines.at(0).engine;
+  EXPECT_TRUE(engine.is_prepared(detail::qcd::face_word_bytes, 1));
+  EXPECT_FALSE(engine.is_prepared(detail::qcd::face_word_bytes, 2));
 }
 
 TEST(Stencils, OneInsideAnotherHasItsOwnGhostZones) {
