@@ -108,6 +108,7 @@ PendingHalo::~PendingHalo() {
     release();
   } catch (...) {
     // A destructor must not throw. The lattice keeps the error for its next call.
+    if (state_ && !state_->context.failure) state_->context.failure = current_error();
   }
 }
 
@@ -126,6 +127,7 @@ void PendingHalo::wait(int mu, Side side) {
   HaloSlot& slot = state.slots[slot_];
   if ((slot.awaited & zone_bit(mu, side)) != 0 || !holds(slot.ghosts.dimensions, mu)) return;
   public_call(state, "seam::lattice::wait", [&] {
+    slot.transfer->require_capturable(slot.stream);
     state.context.communicating(
         [&] { slot.transfer->await(face_segment(slot.ghosts.dimensions, mu, side), slot.stream); });
   });
@@ -136,8 +138,10 @@ void PendingHalo::wait() {
   LatticeState& state = in_flight(state_);
   HaloSlot& slot = state.slots[slot_];
   if (slot.transfer == nullptr) return;
-  public_call(state, "seam::lattice::wait",
-              [&] { state.context.communicating([&] { slot.transfer->await_all(slot.stream); }); });
+  public_call(state, "seam::lattice::wait", [&] {
+    slot.transfer->require_capturable(slot.stream);
+    state.context.communicating([&] { slot.transfer->await_all(slot.stream); });
+  });
   slot.awaited = ~0U;
 }
 
@@ -161,8 +165,14 @@ void PendingHalo::store(int mu, Side side, const Field& to) const {
 }
 
 void PendingHalo::release() {
+  if (!state_) return;
+  // A refusal leaves the exchange in flight, so it comes before the slot is given up.
+  if (const HaloSlot& held = state_->slots[slot_];
+      held.transfer != nullptr && !state_->context.failure) {
+    public_call(*state_, "seam::lattice::release",
+                [&] { held.transfer->require_capturable(held.stream); });
+  }
   const std::shared_ptr<LatticeState> state = std::move(state_);
-  if (!state) return;
   const HaloSlot slot = std::exchange(state->slots[slot_], {});
   if (slot.transfer == nullptr) return;
   state->context.require_usable();

@@ -3,7 +3,9 @@
 #include <chrono>
 #include <thread>
 
+#include "backend/host_device.hpp"
 #include "lattice/reference.hpp"
+#include "lattice/state.hpp"
 #include "support/world.hpp"
 
 namespace seam::lattice::reference {
@@ -185,6 +187,40 @@ TEST(Halos, ASlowRankNeverSeesALaterExchange) {
       expect_zones(pending, spinor, field, halo, tolerance(Precision::fixed16));
     }
   }
+}
+
+struct CapturingHost : detail::HostDevice {
+  CapturingHost() : HostDevice(1) {}
+  [[nodiscard]] bool is_capturing(Stream /*stream*/) const override { return capturing; }
+
+  bool capturing = false;
+};
+
+TEST(Halos, ACaptureCannotBeginHalfway) {
+  if (test::backend() != Backend::host) GTEST_SKIP() << "the host stands in for a GPU";
+  const Lattice lattice(MPI_COMM_WORLD, stacked({2, 2, 2, 2}, 3, 0b1000), options());
+  const auto device = std::make_shared<CapturingHost>();
+  detail::qcd::state_of(lattice).context.device = device;
+  const Spinor field(lattice);
+  const auto refuses = [](const std::function<void()>& step) {
+    expect_error(ErrorCode::invalid_state, "a graph must capture", step);
+  };
+
+  PendingHalo pending = start(field);
+  device->capturing = true;
+  refuses([&] { pending.wait(); });
+  refuses([&] { pending.wait(3, Side::forward); });
+  refuses([&] { pending.release(); });
+  device->capturing = false;
+  pending.wait();
+  pending.release();
+  expect_halo(lattice, {}, {});
+
+  pending = exchange(field);
+  device->capturing = true;
+  pending = {};
+  device->capturing = false;
+  refuses([&] { exchange(field).release(); });  // The lattice has kept the error.
 }
 
 TEST(Halos, BadArgumentsLeaveTheLatticeUsable) {

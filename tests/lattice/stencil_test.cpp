@@ -136,6 +136,31 @@ TEST(Stencils, AGraphReplaysWithNewData) {
   replay_on_gpu([&] { sum.run(1); }, load_new_data, 3, Stream(sum.stream).native());
   EXPECT_EQ(sum.error(), 0);
 }
+
+TEST(Stencils, AGraphMustCaptureAHaloWhole) {
+  if (test::backend() == Backend::host) GTEST_SKIP() << "needs a GPU";
+  NeighbourSum sum(spread({2, 2, 2, 2}, all_dimensions), "same_node=write");
+  const Halo halo{.stream = sum.stream};
+  const auto capture = [&](int replays, const std::function<void()>& work) {
+    replay_on_gpu(work, [](int) {}, replays, halo.stream.native());
+  };
+  const auto refuses = [](const std::function<void()>& step) {
+    expect_error(ErrorCode::invalid_state, "a graph must capture", step);
+  };
+
+  PendingHalo pending = start(sum.in, halo);
+  capture(0, [&] {
+    refuses([&] { pending.wait(); });
+    refuses([&] { pending.release(); });
+  });
+  pending.release();
+  capture(3, [&] { exchange(sum.in, halo).release(); });
+
+  capture(0, [&] { pending = exchange(sum.in, halo); });
+  refuses([&] { pending.release(); });
+  pending = {};
+  refuses([&] { exchange(sum.in, halo).release(); });  // The lattice has kept the error.
+}
 #endif
 
 TEST(Stencils, AKernelThatThrowsOnOneRankLeavesNoneWaiting) {

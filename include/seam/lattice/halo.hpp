@@ -64,6 +64,7 @@ class [[nodiscard]] SEAM_API PendingHalo {
   void store(int mu, Side side, const Field& to) const;
 
   /// Collective. Gives up the zones once the stream gets here. A second call does nothing.
+  /// A graph must capture both `start` and this, or neither; else it throws and keeps the zones.
   void release();
 
  private:

@@ -102,7 +102,10 @@ seam_status seam_halo_store(seam_spinor* spinor, seam_ticket ticket, int mu, sea
 }
 
 seam_status seam_halo_release(seam_spinor* spinor, seam_ticket ticket) {
-  return status_of([&] { live(spinor).in_flight.remove(ticket).release(); });
+  return status_of([&] {
+    live(spinor).in_flight[ticket].release();  // If this is refused, the ticket stays good.
+    static_cast<void>(spinor->in_flight.remove(ticket));
+  });
 }
 
 seam_status seam_stencil_apply(const seam_stencil* stencil, const seam_spinor* in,
