@@ -34,6 +34,12 @@ Context::Context(MPI_Comm parent, const Options& options, std::shared_ptr<Device
   comm.together([&] {
     settings = resolve(options);
     device = given ? std::move(given) : make_device(settings.backend, settings.threads);
+    if (device->backend() == Backend::kokkos &&
+        options.backend.value_or(Backend::kokkos) != Backend::kokkos) {
+      fail(ErrorCode::invalid_option, "backend=", to_string(settings.backend),
+           " cannot run on this Kokkos execution space in this build; leave it unset, or use "
+           "kokkos");
+    }
     settings.backend = device->backend();
   });
   comm.require_same(shared_settings(settings), "options");

@@ -244,5 +244,15 @@ TEST(KokkosBackend, RefusesABackEndThatCannotReachTheSpace) {
   EXPECT_EQ(error_of(construct), ErrorCode::invalid_option);
 }
 
+TEST(KokkosBackend, OneRanksBadBackEndReachesAll) {
+  const Kokkos::DefaultHostExecutionSpace host;
+  const Options options{.backend = world_rank() == 0 ? Backend::cuda : Backend::kokkos};
+  EXPECT_EQ(
+      error_of([&] { return kokkos::GatherScatter(host, MPI_COMM_WORLD, ring_ids(), options); }),
+      ErrorCode::invalid_option);
+  EXPECT_EQ(error_of([&] { return kokkos::Exchange(host, MPI_COMM_WORLD, {}, {}, options); }),
+            ErrorCode::invalid_option);
+}
+
 }  // namespace
 }  // namespace seam::test

@@ -9,6 +9,7 @@
 #include <deque>
 #include <functional>
 #include <memory>
+#include <seam/error.hpp>
 #include <seam/field.hpp>
 #include <seam/options.hpp>
 
@@ -31,14 +32,21 @@ class KokkosBinding {
  public:
   KokkosBinding(const Space& space, Options options)
       : options_(std::move(options)), instances_(std::make_shared<std::deque<Space>>(1, space)) {
-    options_.backend = choose_kokkos_backend(options_.backend, kind);
+    try {
+      options_.backend = choose_kokkos_backend(options_.backend, kind);
+      needs_device_ = options_.backend == Backend::kokkos;
+    } catch (const Error&) {
+      // Throwing here would leave the other ranks waiting in the set-up. That refuses, on all
+      // ranks, a Kokkos device beside another back end.
+      needs_device_ = true;
+    }
   }
 
   [[nodiscard]] const Options& options() const { return options_; }
 
   /// Null for Seam's own back ends. The device keeps all instances alive for pending operations.
   [[nodiscard]] std::shared_ptr<Device> device() const {
-    if (options_.backend != Backend::kokkos) return nullptr;
+    if (!needs_device_) return nullptr;
     return make_kokkos_device(kind, {instances_, &instances_->front()});
   }
 
@@ -94,6 +102,7 @@ class KokkosBinding {
   }
 
   Options options_;
+  bool needs_device_ = false;
   std::shared_ptr<std::deque<Space>> instances_;
 };
 
