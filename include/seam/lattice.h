@@ -125,7 +125,8 @@ SEAM_API seam_status seam_spinor_parity(const seam_spinor* whole, seam_parity pa
 SEAM_API seam_status seam_spinor_component(const seam_spinor* whole, int first, int count,
                                            seam_spinor** part);
 
-/** Sets `*spinor` to NULL. Releases its exchanges, and is collective if it has any. */
+/** Sets `*spinor` to NULL. Releases its exchanges, and is collective if it has any. If one
+ * cannot be released, returns that error and still frees the field. */
 SEAM_API seam_status seam_spinor_free(seam_spinor** spinor);
 
 SEAM_API seam_status seam_spinor_get_view(const seam_spinor* spinor, seam_spinor_view* view);

@@ -133,7 +133,8 @@ typedef struct seam_peer {
 /** Id 0 takes no part; a negative id is flagged. Fails on all ranks or none, leaving NULL. */
 SEAM_API seam_status seam_gs_create(MPI_Comm comm, const int64_t* ids, size_t count,
                                     const char* options, seam_gs** gs);
-/** Finishes what is in flight, and sets `*gs` to NULL. Does nothing if it is NULL already. */
+/** Finishes what is in flight, and sets `*gs` to NULL. Does nothing if it is NULL already. If an
+ * operation cannot be finished, returns that error and still frees the handle. */
 SEAM_API seam_status seam_gs_free(seam_gs** gs);
 
 /** Flags every point except the one that owns its group. */

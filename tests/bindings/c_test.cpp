@@ -253,6 +253,24 @@ TEST_F(CInterface, BadCallsLeaveTheHandleUsable) {
   EXPECT_EQ(u, brute_force_sum());
 }
 
+TEST(CFree, ReportsAnOperationThatCannotBeFinished) {
+  if (world_size() == 1) GTEST_SKIP() << "needs a rank to wait for";
+  const std::int64_t id = 1;
+  seam_gs* gs = nullptr;
+  EXPECT_OK(
+      seam_gs_create(MPI_COMM_WORLD, &id, 1, "route=pairwise,same_node=write,timeout=3", &gs));
+  EXPECT_OK(seam_gs_prepare(gs, SEAM_FLOAT64, 1, 1, nullptr, nullptr, SEAM_APPLY));
+  const std::vector<double> u{1};
+  if (world_rank() == 0) {
+    seam_ticket ticket = 0;
+    EXPECT_OK(seam_gs_start(gs, field_of(u), nullptr, &ticket));
+    EXPECT_EQ(seam_gs_free(&gs), SEAM_ERROR_TIMEOUT);
+    EXPECT_EQ(gs, nullptr);
+  }
+  MPI_Barrier(MPI_COMM_WORLD);
+  EXPECT_OK(seam_gs_free(&gs));
+}
+
 TEST(CExchange, AroundARing) {
   const int previous = (world_rank() + world_size() - 1) % world_size();
   const std::array<std::int64_t, 2> sent{2, 0};

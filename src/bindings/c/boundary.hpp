@@ -78,6 +78,17 @@ seam_status free_handle(Handle** handle) noexcept {
   return status_of([&] { delete std::exchange(required(handle, "handle"), nullptr); });
 }
 
+/// First calls `end` on the operations in flight, since a destructor could not report a failure.
+/// The handle is freed even then.
+template <class Handle, class Operation>
+seam_status free_handle(Handle** handle, void (Operation::*end)()) noexcept {
+  return status_of([&] {
+    const std::unique_ptr<Handle> freed(std::exchange(required(handle, "handle"), nullptr));
+    if (!freed) return;
+    for (Operation& operation : freed->in_flight) (operation.*end)();
+  });
+}
+
 /// Answers a query for a list.
 template <class Entries, class T>
 void give_list(const Entries& entries, T* list, std::size_t capacity, std::size_t* count) {

@@ -52,7 +52,7 @@ seam_status seam_gs_create(MPI_Comm comm, const int64_t* ids, size_t count, cons
   });
 }
 
-seam_status seam_gs_free(seam_gs** gs) { return free_handle(gs); }
+seam_status seam_gs_free(seam_gs** gs) { return free_handle(gs, &seam::Pending::finish); }
 
 seam_status seam_unique(MPI_Comm comm, int64_t* ids, size_t count, const char* options) {
   return status_of([&] {

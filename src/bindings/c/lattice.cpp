@@ -159,7 +159,9 @@ seam_status seam_spinor_component(const seam_spinor* whole, int first, int count
   return give_spinor(part, [&] { return live(whole).handle.component(first, count); });
 }
 
-seam_status seam_spinor_free(seam_spinor** spinor) { return free_handle(spinor); }
+seam_status seam_spinor_free(seam_spinor** spinor) {
+  return free_handle(spinor, &seam::lattice::PendingHalo::release);
+}
 
 seam_status seam_spinor_get_view(const seam_spinor* spinor, seam_spinor_view* view) {
   return status_of([&] { required(view, "view") = to_c(live(spinor).handle.view()); });

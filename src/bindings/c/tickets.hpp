@@ -37,6 +37,10 @@ class Tickets {
     return std::move(operations_[place]);
   }
 
+  /// Includes the empty places, whose operations do nothing.
+  [[nodiscard]] auto begin() { return operations_.begin(); }
+  [[nodiscard]] auto end() { return operations_.end(); }
+
  private:
   static constexpr std::size_t capacity = limits::operations_in_flight;
 

@@ -71,8 +71,12 @@ contains
   subroutine release(handle, free)
     type(shared_handle), intent(inout) :: handle
     procedure(free_function) :: free
+    integer(c_int) :: status
 
-    if (associated(handle%cell)) call check(free(handle%cell))
+    if (.not. associated(handle%cell)) return
+    status = free(handle%cell)
+    ! A program that has dealt with a failure must be able to free the handle that it disabled.
+    if (status /= seam_error_invalid_state) call check(status)
   end subroutine
 
   logical function refused_init(handle, stat, errmsg) result(refused)
