@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -14,7 +15,14 @@ constexpr std::uint64_t magnitude(std::int64_t id) noexcept {
   return id < 0 ? 0 - bits : bits;
 }
 
-/// For each point, the first one with the same |id|. A point with id 0 is its own.
-std::vector<Index> first_points(std::span<const std::int64_t> ids);
+struct FirstPoints {
+  /// For each point, the first one with the same |id|. A point with id 0 is its own.
+  std::vector<Index> of_point;
+  /// The same for an |id| that occurs. It holds a table of up to 8 bytes a point, and needs the
+  /// ids.
+  std::function<Index(std::uint64_t)> of_id;
+};
+
+FirstPoints first_points(std::span<const std::int64_t> ids);
 
 }  // namespace seam::detail

@@ -26,39 +26,62 @@ struct BlockNotice {
   IdBlock block;
 };
 
-bool leads_group(std::span<const std::int64_t> ids, std::span<const Index> first, Index point) {
-  return first[point] == point && ids[point] != 0;
-}
-
-// Puts each distinct id in a block, and notes which in `block_of` at the id's first point. A small
-// cache finds recent blocks. One that has dropped out of it begins again, which does no harm: no id
-// is in both parts.
-std::vector<IdBlock> gather_blocks(std::span<const std::int64_t> ids, std::span<const Index> first,
-                                   std::span<Index> block_of) {
+// Puts each distinct id in a block. A small cache finds recent blocks. One that has dropped out of
+// it begins again, which does no harm: no id is in both parts.
+std::vector<IdBlock> gather_blocks(std::span<const std::int64_t> ids,
+                                   std::span<const Index> first) {
   struct Recent {
     std::uint64_t number = ~std::uint64_t{0};
     Index index = 0;
   };
   std::vector<Recent> recent(std::bit_ceil(std::min<std::size_t>(ids.size() / 16, 1U << 14)));
   std::vector<IdBlock> blocks = room_for<IdBlock>(ids.size());
-  Index index = 0;
-  std::uint64_t number = ~std::uint64_t{0};  // That of `blocks[index]`.
-  for (Index point = 0; point < ids.size(); ++point) {
-    if (!leads_group(ids, first, point)) continue;
-    const std::uint64_t id = magnitude(ids[point]);
-    if (id / block_ids != number) {
-      number = id / block_ids;
-      Recent& seen = recent[mix(number) & (recent.size() - 1)];
-      if (seen.number != number) {
-        seen = {number, static_cast<Index>(blocks.size())};
-        blocks.push_back({number, 0});
-      }
-      index = seen.index;
+  IdBlock run{0, 0};  // Ids that came one after another.
+  const auto end_run = [&] {
+    if (run.members == 0) return;
+    Recent& seen = recent[run.number & (recent.size() - 1)];
+    if (seen.number == run.number) {
+      blocks[seen.index].members |= run.members;
+    } else {
+      seen = {run.number, static_cast<Index>(blocks.size())};
+      blocks.push_back({run.number, run.members});
     }
-    blocks[index].members |= std::uint64_t{1} << id % block_ids;
-    block_of[point] = index;
+  };
+  for (Index point = 0; point < ids.size(); ++point) {
+    if (first[point] != point || ids[point] == 0) continue;
+    const std::uint64_t id = magnitude(ids[point]);
+    if (id / block_ids != run.number) {
+      end_run();
+      run = {id / block_ids, 0};
+    }
+    run.members |= std::uint64_t{1} << id % block_ids;
   }
+  end_run();
   return blocks;
+}
+
+// The first points of the blocks' ids, ascending.
+std::vector<Index> points_of(std::span<const IdBlock> blocks, const FirstPoints& first) {
+  const auto for_each_member = [](const IdBlock& block, const auto& visit) {
+    for (std::uint64_t left = block.members; left != 0; left &= left - 1) {
+      visit(block.number * block_ids + static_cast<std::uint64_t>(std::countr_zero(left)));
+    }
+  };
+  std::vector<std::uint64_t> marks(first.of_point.size() / block_ids + 1);
+  std::size_t count = 0;
+  for (const IdBlock& block : blocks) {
+    for_each_member(block, [&](std::uint64_t id) {
+      const Index point = first.of_id(id);
+      marks[point / block_ids] |= std::uint64_t{1} << point % block_ids;
+      ++count;
+    });
+  }
+  std::vector<Index> points = room_for<Index>(count);
+  for (std::size_t k = 0; k < marks.size(); ++k) {
+    for_each_member({k, marks[k]},
+                    [&](std::uint64_t point) { points.push_back(static_cast<Index>(point)); });
+  }
+  return points;
 }
 
 // At a home: turns notices into answers, which hold the ids that were named more than once.
@@ -67,7 +90,7 @@ void answer_blocks(std::vector<BlockNotice>& notices) {
   for (std::size_t k = 0; k < keys.size(); ++k) {
     keys[k] = static_cast<std::int64_t>(notices[k].block.number + 1);
   }
-  const std::vector<Index> first = first_points(keys);
+  const std::vector<Index> first = first_points(keys).of_point;
 
   struct Seen {
     std::uint64_t once;
@@ -89,14 +112,10 @@ void answer_blocks(std::vector<BlockNotice>& notices) {
 }  // namespace
 
 std::vector<Index> find_shared_points(Router& router, std::span<const std::int64_t> ids,
-                                      std::span<const Index> first, const DiscoveryLimits& limits) {
+                                      const FirstPoints& first, const DiscoveryLimits& limits) {
   const Communicator& comm = router.comm();
-  std::vector<Index> block_of;
   std::vector<IdBlock> blocks;
-  router.attempt([&] {
-    block_of = filled<Index>(ids.size(), 0);
-    blocks = gather_blocks(ids, first, block_of);
-  });
+  router.attempt([&] { blocks = gather_blocks(ids, first.of_point); });
   const Lists<Index> batches = deal_batches(router, blocks.size(), limits.batch_records,
                                             [&](std::size_t k) { return blocks[k].number; });
   for (std::size_t batch = 0; batch < batches.size(); ++batch) {
@@ -116,16 +135,7 @@ std::vector<Index> find_shared_points(Router& router, std::span<const std::int64
   }
 
   std::vector<Index> shared;
-  comm.together([&] {
-    if (blocks.empty()) return;
-    for (Index point = 0; point < ids.size(); ++point) {
-      const std::uint64_t members = blocks[block_of[point]].members;
-      if (members != 0 && leads_group(ids, first, point) &&
-          (members >> magnitude(ids[point]) % block_ids & 1) != 0) {
-        shared.push_back(point);
-      }
-    }
-  });
+  comm.together([&] { shared = points_of(blocks, first); });
   return shared;
 }
 

@@ -45,7 +45,7 @@ void sort_by_rank(std::span<Sharer> sharers) {
 std::uint64_t answer_claims(std::span<const Claim> claims, int max_sharers, HomeAnswers& answers) {
   std::vector<std::int64_t> ids(claims.size());
   for (std::size_t k = 0; k < ids.size(); ++k) ids[k] = static_cast<std::int64_t>(claims[k].id);
-  const std::vector<Index> first = first_points(ids);
+  const std::vector<Index> first = first_points(ids).of_point;
   // Chains each id's claims from its first. Claim 0 follows none, so 0 can end a chain.
   std::vector<Index> next(claims.size());
   for (Index k = 0; k < claims.size(); ++k) {

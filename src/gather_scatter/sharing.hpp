@@ -6,15 +6,15 @@
 #include <span>
 #include <vector>
 
+#include "gather_scatter/first_points.hpp"
 #include "gather_scatter/topology.hpp"
 #include "route/router.hpp"
 
 namespace seam::detail {
 
-/// Collective. The first points, ascending, of the groups that other ranks hold too. `first` is
-/// from `first_points`.
+/// Collective. The first points, ascending, of the groups that other ranks hold too.
 std::vector<Index> find_shared_points(Router& router, std::span<const std::int64_t> ids,
-                                      std::span<const Index> first, const DiscoveryLimits& limits);
+                                      const FirstPoints& first, const DiscoveryLimits& limits);
 
 /// Collective. From `topology.shared`, fills in `shared_groups`, `sharers` and `any_hub`. Returns
 /// the number of shared ids whose home is this rank.
