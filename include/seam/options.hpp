@@ -84,7 +84,7 @@ struct Counters {
   std::uint64_t calls = 0;
   std::uint64_t messages = 0;  ///< Sent, forwarded ones included.
   std::uint64_t bytes = 0;     ///< In those messages.
-  double seconds_waiting = 0;  ///< The host's time in blocking waits.
+  double seconds_waiting = 0;  ///< The host's time in blocking waits, but for the briefest.
 };
 
 namespace limits {

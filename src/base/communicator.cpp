@@ -27,8 +27,7 @@ void run_bounded(const Communicator& comm, std::span<T> data, Begin&& begin) {
 
 }  // namespace
 
-void check_mpi(int status, const char* call) {
-  if (status == MPI_SUCCESS) return;
+void fail_mpi(int status, const char* call) {
   std::array<char, MPI_MAX_ERROR_STRING> text{};
   int length = 0;
   if (MPI_Error_string(status, text.data(), &length) != MPI_SUCCESS) length = 0;
@@ -36,11 +35,14 @@ void check_mpi(int status, const char* call) {
        " failed: ", std::string_view(text.data(), static_cast<std::size_t>(length)));
 }
 
+bool mpi_is_finalised() noexcept {
+  int finalised = 0;
+  return MPI_Finalized(&finalised) != MPI_SUCCESS || finalised != 0;
+}
+
 bool mpi_is_running() noexcept {
   int initialised = 0;
-  int finalised = 0;
-  return MPI_Initialized(&initialised) == MPI_SUCCESS && initialised != 0 &&
-         MPI_Finalized(&finalised) == MPI_SUCCESS && finalised == 0;
+  return MPI_Initialized(&initialised) == MPI_SUCCESS && initialised != 0 && !mpi_is_finalised();
 }
 
 std::string mpi_description() {

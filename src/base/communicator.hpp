@@ -13,7 +13,13 @@
 
 namespace seam::detail {
 
-void check_mpi(int status, const char* call);
+[[noreturn]] void fail_mpi(int status, const char* call);
+
+inline void check_mpi(int status, const char* call) {
+  if (status != MPI_SUCCESS) fail_mpi(status, call);
+}
+
+bool mpi_is_finalised() noexcept;
 
 /// False before MPI_Init and after MPI_Finalize.
 bool mpi_is_running() noexcept;

@@ -70,7 +70,7 @@ void Context::require_usable() const {
     fail(ErrorCode::invalid_state, "this handle is unusable after an earlier failure (",
          failure ? failure->what() : "a timeout", "); make a new one");
   }
-  if (!mpi_is_running()) {
+  if (mpi_is_finalised()) {
     fail(ErrorCode::invalid_state, "MPI has been finalised; the handle can only be destroyed");
   }
 }

@@ -133,8 +133,7 @@ void Transfer::send_and_await_all(Stream stream) {
   follow(stream);
   const NodeLinks::Stage& links = node_->stage(0);
   awaited_all_ = device_.signal_and_await(links.announcements, links.full, stream);
-  context_.counters.messages += binding_.stages[0].messages_sent;
-  context_.counters.bytes += binding_.stages[0].words_sent * word_bytes_;
+  count_sent();
 }
 
 void Transfer::flush() {
@@ -149,15 +148,18 @@ bool Transfer::progress() {
 }
 
 bool Transfer::test(std::size_t segment) {
-  if (binding_.stages.empty()) return true;
-  if (!reach_last_stage(false)) return false;
-  const std::span<Flag* const> full = node_->stage(stage_).full;
+  if (binding_.stages.size() != 1 || policy_.send == Path::nccl) return has_arrived();
+  if (!depart(false)) return false;
+  const std::span<Flag* const> full = node_->stage(0).full;
   const Carrier carrier = binding_.carriers[segment];
-  if (binding_.stages.size() > 1 || policy_.send == Path::nccl) {
-    return land(false) && are_raised(full) && await_event(ready_, false);
-  }
   if (carrier.kind == Carrier::node) return are_raised(full.subspan(carrier.link, 1));
   return carrier.kind == Carrier::none || complete(mpi_[0].receives, carrier.link, 1, false);
+}
+
+bool Transfer::has_arrived() {
+  if (binding_.stages.empty()) return true;
+  return reach_last_stage(false) && land(false) && are_raised(node_->stage(stage_).full) &&
+         await_event(ready_, false);
 }
 
 void Transfer::await(std::size_t segment, Stream stream) {

@@ -72,6 +72,8 @@ class Transfer {
   bool progress();
   /// Never blocks. True once the segment has arrived, so that `await` will not wait.
   bool test(std::size_t segment);
+  /// The same for all segments and `await_all`.
+  bool has_arrived();
   /// Orders `stream` after the arrival of one segment, or all. Blocks only for MPI or the host.
   void await(std::size_t segment, Stream stream);
   void await_all(Stream stream);
@@ -98,6 +100,7 @@ class Transfer {
   bool forward(bool block);
   bool reach_last_stage(bool block);
 
+  void count_sent();
   void land_one(std::size_t link);
   bool complete(MpiLinks& links, std::size_t first, std::size_t count, bool block);
   bool await_flags(std::span<Flag* const> flags, std::span<const Link> links, Stream stream,
@@ -138,9 +141,9 @@ class Transfer {
   bool receives_posted_ = false;
   bool departed_ = false;
   bool lane_joined_ = true;
-  std::vector<bool> landed_;  // By network message of the current stage.
+  std::vector<char> landed_;  // By network message of the current stage.
   std::size_t landed_count_ = 0;
-  std::vector<bool> awaited_;  // By segment.
+  std::vector<char> awaited_;  // By segment.
   bool awaited_all_ = false;
 };
 

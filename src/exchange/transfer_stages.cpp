@@ -53,6 +53,11 @@ void Transfer::release(Stream stream) {
   departed_ = false;
   landed_count_ = 0;
   std::fill(landed_.begin(), landed_.end(), false);
+  count_sent();
+}
+
+void Transfer::count_sent() {
+  const BoundStage& stage = binding_.stages[stage_];
   context_.counters.messages += stage.messages_sent;
   context_.counters.bytes += stage.words_sent * word_bytes_;
 }
@@ -132,8 +137,13 @@ void Transfer::copy(const Move& move) {
 }
 
 bool Transfer::complete(MpiLinks& links, std::size_t first, std::size_t count, bool block) {
-  if (!links.is_active()) return true;
-  if (!block) return links.complete(first, count, false);
+  // Reading the clock twice would add a fifth to the shortest exchanges, so brief waits go
+  // uncounted.
+  constexpr int untimed_tests = 8;
+  for (int test = 0; test < (block ? untimed_tests : 1); ++test) {
+    if (!links.is_active() || links.complete(first, count, false)) return true;
+  }
+  if (!block) return false;
   const WaitTimer timer(context_.counters.seconds_waiting);
   return links.complete(first, count, true);
 }
