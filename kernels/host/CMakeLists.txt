@@ -1,5 +1,6 @@
 target_sources(seam_core_objects PRIVATE
-  batches.cpp fold.cpp groups.cpp kernels.cpp sheets.cpp threads.cpp tiles.cpp)
+  batches.cpp fold.cpp groups.cpp kernels.cpp sheets.cpp threads.cpp tile_order.cpp
+  tiles.cpp)
 
 if(SEAM_OPENMP)
   separate_arguments(openmp_flags NATIVE_COMMAND "${OpenMP_CXX_FLAGS}")

@@ -21,19 +21,33 @@ struct BatchRun {
 
 /// Folds `width` adjacent components in each of `arrays` arrays, beginning at one lane. Taking
 /// several arrays together reads the indices once, and touches each word of a message once.
-template <Combine how, class T, int width, int arrays>
+/// `fixed_stride` is the scalars from one point or word to the next, or 0 if only the call knows.
+template <Combine how, class T, int width, int arrays, std::size_t fixed_stride = 0>
 class BatchFolder {
  public:
   static void fold(const BatchRun& run, Lane first) {
     if constexpr (is_tuned<how, T>) {
-      // The inside of a face has one copy on each rank, and its edges have two.
-      const auto has = [&](int sources, int targets) {
-        return run.batch.sources == sources && run.batch.targets == targets;
-      };
-      if (has(1, 1)) return fold_rows<1, 1>(run, first);
-      if (has(1, 2)) return fold_rows<1, 2>(run, first);
-      if (has(2, 1)) return fold_rows<2, 1>(run, first);
-      if (has(2, 2)) return fold_rows<2, 2>(run, first);
+      // These are the rows of a face between two ranks, and of most of its edges and vertices.
+      switch (shape(run.batch.sources, run.batch.targets)) {
+        case shape(1, 1):
+          return fold_rows<1, 1>(run, first);
+        case shape(1, 2):
+          return fold_rows<1, 2>(run, first);
+        case shape(2, 1):
+          return fold_rows<2, 1>(run, first);
+        case shape(2, 2):
+          return fold_rows<2, 2>(run, first);
+        case shape(2, 3):
+          return fold_rows<2, 3>(run, first);
+        case shape(3, 2):
+          return fold_rows<3, 2>(run, first);
+        case shape(2, 4):
+          return fold_rows<2, 4>(run, first);
+        case shape(4, 2):
+          return fold_rows<4, 2>(run, first);
+        default:
+          break;
+      }
     }
     fold_rows<0, 0>(run, first);
   }
@@ -56,12 +70,18 @@ class BatchFolder {
   }
 
  private:
+  static constexpr std::size_t shape(std::size_t sources, std::size_t targets) {
+    return sources * Batch::max_columns + targets;
+  }
+
   /// The field, or a segment.
   struct Column {
     T* data[arrays];
     std::size_t stride;
 
-    [[nodiscard]] T* at(int array, Index index) const { return data[array] + index * stride; }
+    [[nodiscard]] T* at(int array, Index index) const {
+      return data[array] + index * (fixed_stride > 0 ? fixed_stride : stride);
+    }
   };
 
   static Column column_of(std::uint32_t segment, const FieldPart& part, const Place* places,
@@ -85,31 +105,49 @@ class BatchFolder {
     }
   }
 
+  /// Loads all the rows before it stores any, and they share the tests that end a fold.
+  template <int rows>
+  static void fold_together(const Column* columns, std::size_t sources, std::size_t count,
+                            const Index* indices, std::uint64_t divisor) {
+    Pack<T, width> results[rows * arrays];
+    const auto visit_column = [&](std::size_t k, const auto& visit) {
+      for (int r = 0; r < rows; ++r) {
+        const Index index = indices[r * count + k];
+        for (int a = 0; a < arrays; ++a) visit(results[r * arrays + a], columns[k].at(a, index));
+      }
+    };
+    visit_column(0, [](auto& result, const T* at) { result = Pack<T, width>::load(at); });
+    for (std::size_t k = 1; k < sources; ++k) {
+      visit_column(k, [](auto& result, const T* at) {
+        result.template fold_in<how>(Pack<T, width>::load(at));
+      });
+    }
+    if (divisor > 1 || (sources > 1 && how != Combine::replace)) finish(results, divisor);
+    for (std::size_t k = sources; k < count; ++k) {
+      visit_column(k, [](const auto& result, T* at) { result.store(at); });
+    }
+  }
+
   /// Fixed counts keep the columns in registers. Counts of 0 stand for the batch's own.
   template <std::size_t fixed_sources, std::size_t fixed_targets>
-  [[gnu::flatten]] static void fold_rows(const BatchRun& run, Lane first) {
+  [[gnu::flatten, gnu::noinline]] static void fold_rows(const BatchRun& run, Lane first) {
     constexpr std::size_t fixed_count = fixed_sources + fixed_targets;
     const std::size_t sources = fixed_count > 0 ? fixed_sources : run.batch.sources;
     const std::size_t count = fixed_count > 0 ? fixed_count : sources + run.batch.targets;
     const std::uint64_t divisor = run.divisor();
-    const bool is_copy = divisor <= 1 && (sources == 1 || how == Combine::replace);
     Column columns[fixed_count > 0 ? fixed_count : Batch::max_columns];
     find_columns(run, first, columns, sources, count);
 
     const Index* row = run.indices;
-    for (std::size_t left = run.batch.rows; left > 0; --left, row += count) {
-      Pack<T, width> results[arrays];
-      for (int a = 0; a < arrays; ++a) results[a] = Pack<T, width>::load(columns[0].at(a, row[0]));
-      for (std::size_t k = 1; k < sources; ++k) {
-        for (int a = 0; a < arrays; ++a) {
-          results[a].template fold_in<how>(Pack<T, width>::load(columns[k].at(a, row[k])));
-        }
-      }
-      for (int a = 0; a < arrays && !is_copy; ++a) finish(results[a], divisor);
-      for (std::size_t k = sources; k < count; ++k) {
-        for (int a = 0; a < arrays; ++a) results[a].store(columns[k].at(a, row[k]));
+    std::size_t left = run.batch.rows;
+    // The rows of a face come in multiples of six at order 7.
+    constexpr int together = width * arrays == 1 ? 6 : 2;
+    if constexpr (fixed_count > 0 && fixed_count <= 4) {
+      for (; left >= together && divisor <= 1; left -= together, row += together * count) {
+        fold_together<together>(columns, sources, count, row, 0);
       }
     }
+    for (; left > 0; --left, row += count) fold_together<1>(columns, sources, count, row, divisor);
   }
 };
 

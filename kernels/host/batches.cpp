@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <map>
 
 #include "base/hash.hpp"
 
@@ -27,12 +26,8 @@ class RowClasses {
   explicit RowClasses(const FoldRows& rows) : rows_(rows) {}
 
   void add(std::size_t row) {
-    std::size_t slot = hash(row) % slots_.size();
-    while (slots_[slot] != 0 && !are_alike(row, classes_[slots_[slot] - 1].front())) {
-      slot = (slot + 1) % slots_.size();
-    }
-    if (slots_[slot] == 0) slots_[slot] = ++used_;
-    classes_[slots_[slot] - 1].push_back(row);
+    if (used_ == 0 || !are_alike(row, latest_->back())) latest_ = &class_of(row);
+    latest_->push_back(row);
   }
 
   /// Hands over each class, and starts a new window.
@@ -47,6 +42,15 @@ class RowClasses {
   }
 
  private:
+  [[nodiscard]] std::vector<std::size_t>& class_of(std::size_t row) {
+    std::size_t slot = hash(row) % slots_.size();
+    while (slots_[slot] != 0 && !are_alike(row, classes_[slots_[slot] - 1].front())) {
+      slot = (slot + 1) % slots_.size();
+    }
+    if (slots_[slot] == 0) slots_[slot] = ++used_;
+    return classes_[slots_[slot] - 1];
+  }
+
   [[nodiscard]] std::uint64_t hash(std::size_t row) const {
     std::uint64_t sum = divisor_of(rows_, row);
     for (const Location at : rows_.sources[row]) sum = sum * 257 + at.segment;
@@ -63,6 +67,7 @@ class RowClasses {
   const FoldRows& rows_;
   std::array<std::uint16_t, 2 * batch_window> slots_{};  ///< A class plus one, or 0 if free.
   std::vector<std::vector<std::size_t>> classes_{batch_window};
+  std::vector<std::size_t>* latest_ = nullptr;
   std::uint16_t used_ = 0;
 };
 
@@ -90,17 +95,17 @@ void append_other(FoldRows& others, const FoldRows& rows, std::size_t row) {
 }
 
 std::vector<Extent> extents_of(const std::vector<Location>& locations) {
-  std::map<std::uint32_t, Extent> by_segment;
+  std::vector<Extent> by_segment;
   for (const Location at : locations) {
     if (at.segment == Location::field) continue;
-    Extent& extent = by_segment.try_emplace(at.segment, Extent{at.segment, at.index}).first->second;
+    if (at.segment >= by_segment.size()) by_segment.resize(at.segment + 1, {0, ~Index{0}, 0});
+    Extent& extent = by_segment[at.segment];
+    extent.segment = at.segment;
     extent.begin = std::min(extent.begin, at.index);
     extent.end = std::max(extent.end, at.index + 1);
   }
-  std::vector<Extent> extents;
-  extents.reserve(by_segment.size());
-  for (const auto& entry : by_segment) extents.push_back(entry.second);
-  return extents;
+  std::erase_if(by_segment, [](const Extent& extent) { return extent.end == 0; });
+  return by_segment;
 }
 
 }  // namespace
@@ -109,8 +114,7 @@ Batches plan_batches(const FoldRows& rows) {
   Batches plan;
   plan.indices.reserve(rows.sources.items.size() + rows.targets.items.size());
   RowClasses classes(rows);
-  for (std::size_t begin = 0; begin < rows.sources.size(); begin += batch_window) {
-    const std::size_t end = std::min(begin + batch_window, rows.sources.size());
+  const auto add_window = [&](std::size_t begin, std::size_t end) {
     for (std::size_t row = begin; row < end; ++row) {
       const std::size_t sources = rows.sources[row].size();
       if (sources == 0 || sources + rows.targets[row].size() > Batch::max_columns) {
@@ -120,7 +124,15 @@ Batches plan_batches(const FoldRows& rows) {
       }
     }
     classes.drain([&](const auto& alike) { append_batch(plan, rows, alike); });
-  }
+  };
+  std::size_t row = 0;
+  const auto add_stretch = [&](std::size_t end) {
+    for (; row < end; row = std::min(row + batch_window, end))
+      add_window(row, std::min(row + batch_window, end));
+    plan.stretch_starts.push_back(plan.batches.size());
+  };
+  for (const Index next : rows.stretch_starts) add_stretch(next);
+  add_stretch(rows.sources.size());
   plan.read = extents_of(rows.sources.items);
   plan.written = extents_of(rows.targets.items);
   return plan;

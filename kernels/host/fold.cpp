@@ -10,8 +10,8 @@
 namespace seam::detail::host {
 namespace {
 
-/// About what a core's own cache holds.
-constexpr std::size_t cached_bytes = std::size_t{1} << 20;
+/// About what the first-level cache holds. More would be gone again before it is used.
+constexpr std::size_t cached_bytes = std::size_t{32} << 10;
 
 Lane lane_at(const FieldPart& part, int array, int inner) {
   return {array, inner, part.first_component + array * part.inner + inner};
@@ -30,12 +30,19 @@ void fold_all_lanes(const BatchRun& run) {
   }
   int array = 0;
   if constexpr (is_tuned<how, T>) {
+    const auto is_dense = [&](int width) {
+      const auto stride = static_cast<std::size_t>(width);
+      return part.components == width && part.inner == width && part.point_stride == stride &&
+             run.call.from.point_stride == stride;
+    };
+    if (is_dense(1)) return BatchFolder<how, T, 1, 1, 1>::fold(run, {});
+    if (is_dense(3)) return BatchFolder<how, T, 3, 1, 3>::fold(run, {});
     for (; part.inner == 1 && array + 3 <= part.arrays; array += 3) {
       BatchFolder<how, T, 1, 3>::fold(run, lane_at(part, array, 0));
     }
   }
   for (; array < part.arrays; ++array) {
-    for_each_pack<is_tuned<how, T> ? 3 : 1>(part.inner, [&](int first, auto width) {
+    for_each_pack<is_tuned<how, T> ? 2 : 1>(part.inner, [&](int first, auto width) {
       BatchFolder<how, T, width, 1>::fold(run, lane_at(part, array, first));
     });
   }
@@ -59,7 +66,7 @@ void zero_masked_targets(const BatchRun& run) {
 }
 
 /// The words of a message were last touched by another core, and rows visit them out of order.
-/// Asking for all of them first overlaps the waits.
+/// Asking for them first overlaps the waits.
 template <void (&prefetch)(const void*)>
 void prefetch_words(const std::vector<Extent>& extents, const Place* places,
                     std::size_t word_bytes) {
@@ -75,7 +82,8 @@ void prefetch_words(const std::vector<Extent>& extents, const Place* places,
 class HostFold final : public FoldKernel {
  public:
   HostFold(const FoldRows& rows, int threads)
-      : plan_(plan_batches(rows)), threads_(useful_threads(threads, plan_.indices.size())) {
+      : plan_(plan_batches(rows)),
+        threads_(useful_threads(threads, rows.sources.items.size() + rows.targets.items.size())) {
     for (std::size_t row = 0; row < plan_.others.sources.size(); ++row) {
       longest_other_ = std::max(longest_other_, plan_.others.sources[row].size());
     }
@@ -84,16 +92,17 @@ class HostFold final : public FoldKernel {
   [[nodiscard]] std::size_t scratch_words() const override { return longest_other_; }
 
   void run(const FoldCall& call, Stream /*stream*/) const override {
-    if (plan_.batches.empty() && plan_.others.sources.empty()) return;
+    const std::size_t first = batches_before(call.stretches.begin);
+    const std::size_t last = batches_before(call.stretches.end);
     dispatch<Combine::replace, Combine::common_prefix>(call.reducer, [&]<class T>(T, auto tag) {
       constexpr Combine how = decltype(tag)::value;
       const std::size_t word_bytes = sizeof(T) * static_cast<std::size_t>(call.to.components);
-      if (threads_ <= 1) {
+      if (threads_ == 1 && last - first == plan_.batches.size()) {
         prefetch_words<prefetch_for_load>(plan_.read, call.source_places, word_bytes);
         prefetch_words<prefetch_for_store>(plan_.written, call.target_places, word_bytes);
       }
-      share(threads_, plan_.batches.size(), [&](std::size_t begin, std::size_t end) {
-        for (std::size_t k = begin; k < end; ++k) {
+      share(threads_, last - first, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t k = first + begin; k < first + end; ++k) {
           const Batch& batch = plan_.batches[k];
           const BatchRun run{call, batch, &plan_.segments[batch.first_segment],
                              &plan_.indices[batch.first_index]};
@@ -101,11 +110,15 @@ class HostFold final : public FoldKernel {
           if (call.mask.bits != nullptr) zero_masked_targets<T>(run);
         }
       });
-      run_others<how, T>(call);
+      if (call.stretches.begin == 0) run_others<how, T>(call);
     });
   }
 
  private:
+  [[nodiscard]] std::size_t batches_before(std::size_t stretch) const {
+    return plan_.stretch_starts[std::min(stretch, plan_.stretch_starts.size() - 1)];
+  }
+
   template <Combine how, class T>
   void run_others(const FoldCall& call) const {
     const FoldRows& rows = plan_.others;

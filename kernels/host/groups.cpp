@@ -11,6 +11,9 @@ namespace {
 /// A smaller field is probably in the core's own cache, where prefetching only costs time.
 constexpr std::size_t least_bytes_to_prefetch = std::size_t{4} << 20;
 
+/// A stretch of three components takes a small part of a core's own cache.
+constexpr std::size_t stretch_tiles = 32;
+
 template <Combine how, class T, bool prefetches>
 void reduce_tile(const Tiles& tiles, std::size_t tile, const GroupCall& call, int array) {
   T* const data = static_cast<T*>(call.field.array[array]);
@@ -49,7 +52,17 @@ class HostGroups final : public GroupKernel {
  public:
   HostGroups(const Lists<Index>& groups, std::size_t points, int threads)
       : tiles_(plan_tiles(groups, points)),
-        threads_(useful_threads(threads, 2 * groups.items.size())) {}
+        threads_(useful_threads(threads, 2 * groups.items.size())),
+        points_a_thread_(points / static_cast<std::size_t>(threads_)) {}
+
+  // A stretch is too short to share among threads, and a field of a few stays in cache anyway.
+  [[nodiscard]] Index stretch_count() const override {
+    const auto count = static_cast<Index>((tiles_.size() + stretch_tiles - 1) / stretch_tiles);
+    return threads_ == 1 && count > 4 ? count : 1;
+  }
+  [[nodiscard]] Index stretch_of(Index point) const override {
+    return static_cast<Index>(tiles_.turns[point / Tiles::points] / stretch_tiles);
+  }
 
   [[nodiscard]] std::unique_ptr<GroupMask> plan_mask(
       const Lists<Index>& masked, const std::vector<bool>& members) const override {
@@ -62,8 +75,10 @@ class HostGroups final : public GroupKernel {
 
   void run(const GroupCall& call, Stream /*stream*/) const override {
     dispatch<Combine::common_prefix>(call.reducer, [&]<class T>(T, auto how) {
-      share(threads_, tiles_.size(), [&](std::size_t begin, std::size_t end) {
-        sweep<decltype(how)::value, T>(call, begin, end);
+      const std::size_t last = std::min(call.stretches.end * stretch_tiles, tiles_.size());
+      const std::size_t first = call.stretches.begin * stretch_tiles;
+      share(threads_, last - first, [&](std::size_t begin, std::size_t end) {
+        sweep<decltype(how)::value, T>(call, first + begin, first + end);
       });
     });
   }
@@ -71,7 +86,7 @@ class HostGroups final : public GroupKernel {
  private:
   template <Combine how, class T>
   void sweep(const GroupCall& call, std::size_t begin, std::size_t end) const {
-    const std::size_t bytes = (end - begin) * Tiles::points * call.field.point_stride * sizeof(T) *
+    const std::size_t bytes = points_a_thread_ * call.field.point_stride * sizeof(T) *
                               static_cast<std::size_t>(call.field.arrays);
     const auto reduce =
         bytes >= least_bytes_to_prefetch ? reduce_tile<how, T, true> : reduce_tile<how, T, false>;
@@ -86,6 +101,7 @@ class HostGroups final : public GroupKernel {
 
   Tiles tiles_;
   int threads_;
+  std::size_t points_a_thread_;
 };
 
 }  // namespace

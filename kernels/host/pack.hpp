@@ -4,8 +4,11 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <type_traits>
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 #include "kernels/addressing.hpp"
 
@@ -35,27 +38,19 @@ struct Pack<T, 1> {
   }
   void multiply(T factor) { value *= factor; }
   void divide(T divisor) { value /= divisor; }
-  void settle_nans() {
-    if (__builtin_expect(is_nan(value), 0)) value = rare_nan();
-  }
-
- private:
-  /// A call keeps the test a branch, which costs less than selecting.
-  [[gnu::cold, gnu::noinline]] static T rare_nan() { return quiet_nan<T>; }
+  void settle_nans() { value = canonical(value); }
 };
 
 /// The compiler's own vector type: SSE2 on x86-64 and NEON on Arm, which every such machine has.
 template <class T>
 struct Pack<T, 2> {
   typedef T Vector __attribute__((vector_size(2 * sizeof(T))));
+  // With memcpy, GCC moves several packs through the stack as integers.
+  typedef Vector InMemory __attribute__((aligned(sizeof(T)), may_alias));
   Vector value;
 
-  static Pack load(const T* from) {
-    Pack pack;
-    std::memcpy(&pack.value, from, sizeof(Vector));
-    return pack;
-  }
-  void store(T* to) const { std::memcpy(to, &value, sizeof(Vector)); }
+  static Pack load(const T* from) { return {*reinterpret_cast<const InMemory*>(from)}; }
+  void store(T* to) const { *reinterpret_cast<InMemory*>(to) = value; }
 
   template <Combine how>
     requires is_tuned<how, T>
@@ -100,16 +95,56 @@ struct Pack<T, 3> {
   }
 };
 
-/// Ends a fold of two or more values. A divisor of 0 or 1 means none.
-template <class T, int width>
-inline void finish(Pack<T, width>& pack, std::uint64_t divisor) {
+template <class T, int count>
+inline bool any_nan(const Pack<T, 1> (&packs)[count]) {
+  // One comparison tests two values.
+  for (int k = 0; k < count; k += 2) {
+    if (__builtin_isunordered(packs[k].value, packs[k + 1 < count ? k + 1 : k].value)) return true;
+  }
+  return false;
+}
+
+template <class T, int count>
+inline bool any_nan(const Pack<T, 2> (&packs)[count]) {
+#ifdef __SSE2__
+  if constexpr (std::is_same_v<T, double>) {
+    // A comparison that finds a NaN gives all ones, which is a NaN for the next.
+    auto found = _mm_cmpunord_pd(packs[0].value, packs[count - 1].value);
+    for (int k = 1; k < count - 1; ++k) found = _mm_cmpunord_pd(found, packs[k].value);
+    return _mm_movemask_pd(found) != 0;
+  }
+#endif
+  for (const auto& pack : packs) {
+    if (__builtin_isunordered(pack.value[0], pack.value[1])) return true;
+  }
+  return false;
+}
+
+template <class T, int count>
+inline bool any_nan(const Pack<T, 3> (&packs)[count]) {
+  Pack<T, 2> heads[count];
+  Pack<T, 1> tails[count];
+  for (int k = 0; k < count; ++k) {
+    heads[k] = packs[k].head;
+    tails[k] = packs[k].tail;
+  }
+  return any_nan(heads) || any_nan(tails);
+}
+
+/// Ends folds of two or more values each. A divisor of 0 or 1 means none. Several packs at once
+/// share the tests.
+template <class T, int width, int count>
+inline void finish(Pack<T, width> (&packs)[count], std::uint64_t divisor) {
   if constexpr (std::is_floating_point_v<T>) {
     if (divisor == 2) {
-      pack.multiply(T{0.5});
+      for (auto& pack : packs) pack.multiply(T{0.5});
     } else if (divisor > 2) {
-      pack.divide(static_cast<T>(divisor));
+      for (auto& pack : packs) pack.divide(static_cast<T>(divisor));
     }
-    pack.settle_nans();
+    if (any_nan(packs)) [[unlikely]] {
+      __asm__ volatile("");  // Keeps this a branch, which costs less than selecting.
+      for (auto& pack : packs) pack.settle_nans();
+    }
   }
 }
 

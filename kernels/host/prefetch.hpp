@@ -9,6 +9,9 @@ inline constexpr std::size_t cache_line_bytes = 64;
 
 inline void prefetch_for_load(const void* address) { __builtin_prefetch(address); }
 
+/// Only as far as the second-level cache, which can wait for more lines at once than the first.
+inline void prefetch_for_later(const void* address) { __builtin_prefetch(address, 0, 2); }
+
 /// Takes the line away from other cores. Stores retire in order, so without this a run of them
 /// waits for one line after another.
 inline void prefetch_for_store(const void* address) {

@@ -21,7 +21,7 @@ struct Sheet {
     }
   };
 
-  Side first;  ///< The lower point of each pair.
+  Side first;
   Side second;
   std::uint16_t rows = 1;
   std::uint16_t columns = 1;

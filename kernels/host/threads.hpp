@@ -1,6 +1,7 @@
 // Sharing a loop among OpenMP threads. No other file depends on OpenMP.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <functional>
 
@@ -13,7 +14,7 @@ void share_among_threads(int threads, std::size_t count,
 /// As many of `threads` as have enough to do, given the loads and stores of the whole loop.
 constexpr int useful_threads(int threads, std::size_t accesses) {
   constexpr std::size_t worth_a_thread = 16384;
-  const std::size_t most = accesses / worth_a_thread;
+  const std::size_t most = std::max<std::size_t>(accesses / worth_a_thread, 1);
   return most < static_cast<std::size_t>(threads) ? static_cast<int>(most) : threads;
 }
 

@@ -18,8 +18,8 @@ using Fixed = std::integral_constant<std::size_t, count>;
 /// Reduces `width` adjacent components of one tile. `Stride`, the scalars from one point to the
 /// next, is a number or a compile-time constant.
 ///
-/// With `prefetches`, each group also asks for the next piece of the field and for the members of a
-/// later group. Hardware prefetchers follow neither, and a tile's worth of requests made at once
+/// With `prefetches`, the groups also ask for a later tile, piece by piece, and for the members of
+/// later groups. Hardware prefetchers follow neither, and a tile's worth of requests made at once
 /// overflows the processor's queue.
 template <Combine how, class T, int width, class Stride, bool prefetches>
 class TileReducer {
@@ -29,7 +29,8 @@ class TileReducer {
                                                   Stride stride, const Reducer& reducer) {
     // A local object stays in registers, whatever is stored to the field.
     TileReducer self(data, stride, reducer);
-    if constexpr (prefetches) self.aim_stream(tile + tiles_ahead, tiles.group_counts[tile]);
+    if constexpr (prefetches)
+      self.aim_stream(tiles.starts[tile + Tiles::tiles_ahead], tiles.group_counts[tile]);
     for (const Sheet& sheet : tiles.sheets[tile]) {
       self.reduce_sheet(sheet, (&sheet)[Tiles::sheets_ahead].first);
     }
@@ -42,9 +43,6 @@ class TileReducer {
   }
 
  private:
-  static constexpr std::size_t tiles_ahead = 1;
-  static constexpr std::size_t requests_per_group = (width + 1) / 2;
-
   TileReducer(T* data, Stride stride, const Reducer& reducer)
       : data_(data), stride_(stride), average_(reducer.average), sorted_(reducer.sorted) {}
 
@@ -61,96 +59,115 @@ class TileReducer {
   [[nodiscard]] std::uintptr_t bytes_in(std::ptrdiff_t points) const {
     return static_cast<std::uintptr_t>(scalars_in(points)) * sizeof(T);
   }
-  static void request(std::uintptr_t address) {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    if constexpr (prefetches) prefetch_for_load(reinterpret_cast<const void*>(address));
+  static const void* pointer(std::uintptr_t address) {
+    return reinterpret_cast<const void*>(address);  // NOLINT(performance-no-int-to-ptr)
   }
   static void request_point(std::uintptr_t address) {
-    request(address);
-    if constexpr (width > 2) request(address + (width - 1) * sizeof(T));  // It may span two lines.
+    if constexpr (prefetches) {
+      prefetch_for_load(pointer(address));
+      // It may span two lines.
+      if constexpr (width > 2) prefetch_for_load(pointer(address + (width - 1) * sizeof(T)));
+    }
   }
 
-  void aim_stream(std::size_t tile, std::size_t groups) {
-    stream_ = address_of(static_cast<std::ptrdiff_t>(tile * Tiles::points));
-    stream_step_ = bytes_in(Tiles::points) / (groups * requests_per_group + 1) + 1;
+  void aim_stream(Index start, std::size_t groups) {
+    stream_ = address_of(start);
+    stream_step_ = bytes_in(Tiles::points) / (groups + 1) + 1;
   }
+  /// A tile has about two groups for each cache line of a scalar field.
+  template <int groups>
   void advance_stream() {
-    for (std::size_t k = 0; k < requests_per_group; ++k, stream_ += stream_step_) request(stream_);
+    constexpr int requests = (groups * width + 1) / 2;
+    for (int k = 0; k < requests && prefetches; ++k) {
+      prefetch_for_later(pointer(stream_ + k * cache_line_bytes));
+    }
+    stream_ += groups * stream_step_;
   }
 
-  template <int scalars>
-  void reduce_pair(T* first, T* second) const {
-    auto result = Pack<T, scalars>::load(first);
-    result.template fold_in<how>(Pack<T, scalars>::load(second));
-    finish(result, average_ ? 2 : 0);
-    result.store(first);
-    result.store(second);
+  /// Loads all before it stores any. Steps are in scalars.
+  template <int count, int scalars>
+  void reduce_pairs(T* first, std::ptrdiff_t first_step, T* second,
+                    std::ptrdiff_t second_step) const {
+    Pack<T, scalars> results[count];
+    for (int k = 0; k < count; ++k) {
+      results[k] = Pack<T, scalars>::load(first + k * first_step);
+      results[k].template fold_in<how>(Pack<T, scalars>::load(second + k * second_step));
+    }
+    finish(results, average_ ? 2 : 0);
+    for (int k = 0; k < count; ++k) results[k].store(first + k * first_step);
+    for (int k = 0; k < count; ++k) results[k].store(second + k * second_step);
   }
 
-  /// Takes `together` pairs at a time, which must then be adjacent on both sides.
-  template <int together, class Count>
-  void reduce_rows(const Sheet sheet, Count columns, const Sheet::Side later) {
-    const std::ptrdiff_t first_across = scalars_in(together > 1 ? 1 : sheet.first.across);
-    const std::ptrdiff_t second_across = scalars_in(together > 1 ? 1 : sheet.second.across);
-    const auto count = static_cast<std::ptrdiff_t>(columns);
-    for (std::ptrdiff_t row = 0; row < sheet.rows; ++row) {
-      T* const first = at(sheet.first.origin) + row * scalars_in(sheet.first.down);
-      T* const second = at(sheet.second.origin) + row * scalars_in(sheet.second.down);
-      std::uintptr_t soon = address_of(later.origin + row * later.down);
-      const auto look_ahead = [&] {
-        advance_stream();
+  /// Takes the columns of a sheet from `column` on, `count` at a time for as long as they last.
+  /// If they are `adjacent` on both sides, their scalars are one run.
+  template <int count, bool adjacent>
+  int reduce_columns(const Sheet& sheet, int column, const Sheet::Side& later) {
+    const std::ptrdiff_t first_across = scalars_in(sheet.first.across);
+    const std::ptrdiff_t second_across = scalars_in(sheet.second.across);
+    const std::uintptr_t later_across = bytes_in(later.across);
+    const bool later_is_a_run = width == 1 && later.across == 1;
+    const std::ptrdiff_t first_down = scalars_in(sheet.first.down);
+    const std::ptrdiff_t second_down = scalars_in(sheet.second.down);
+    const std::uintptr_t later_down = bytes_in(later.down);
+    for (; column + count <= sheet.columns; column += count) {
+      std::ptrdiff_t first = scalars_in(sheet.first.at(0, column));
+      std::ptrdiff_t second = scalars_in(sheet.second.at(0, column));
+      std::uintptr_t soon = address_of(later.at(0, column));
+      for (int rows = sheet.rows; rows > 0; --rows) {
+        advance_stream<count>();
         request_point(soon);
-        soon += bytes_in(later.across);
-      };
-      std::ptrdiff_t k = 0;
-      for (; k + together <= count; k += together) {
-        for (int pair = 0; pair < together; ++pair) look_ahead();
-        reduce_pair<width * together>(first + k * first_across, second + k * second_across);
-      }
-      if (together > 1 && k < count) {
-        look_ahead();
-        reduce_pair<width>(first + k * first_across, second + k * second_across);
+        if (!later_is_a_run) {
+          for (std::size_t k = 1; k < count; ++k) request_point(soon + k * later_across);
+        }
+        if constexpr (adjacent) {
+          reduce_pairs<count * width / 2, 2>(data_ + first, 2, data_ + second, 2);
+        } else {
+          reduce_pairs<count, width>(data_ + first, first_across, data_ + second, second_across);
+        }
+        first += first_down;
+        second += second_down;
+        soon += later_down;
       }
     }
+    return column;
   }
 
-  template <class Count>
-  void reduce_sheet(const Sheet& sheet, Count columns, Sheet::Side later) {
-    if constexpr (is_tuned<how, T> && std::is_same_v<Stride, Fixed<1>>) {
+  void reduce_sheet(const Sheet& sheet, const Sheet::Side& later) {
+    int column = 0;
+    if constexpr (is_tuned<how, T> && std::is_same_v<Stride, Fixed<width>>) {
+      // Short rows are mostly loop overhead. Six is a whole row at order 7, the usual choice.
       if (sheet.first.across == 1 && sheet.second.across == 1) {
-        return reduce_rows<2>(sheet, columns, later);
+        column = reduce_columns<6, true>(sheet, column, later);
+        if (column == sheet.columns) return;
+        column = reduce_columns<2, true>(sheet, column, later);
+      } else {
+        column = reduce_columns<6, false>(sheet, column, later);
+        if (column == sheet.columns) return;
+        column = reduce_columns<2, false>(sheet, column, later);
       }
     }
-    reduce_rows<1>(sheet, columns, later);
-  }
-
-  void reduce_sheet(const Sheet& sheet, Sheet::Side later) {
-    if constexpr (is_tuned<how, T> && std::is_same_v<Stride, Fixed<1>>) {
-      // Short rows are mostly loop overhead. These are the faces of order 7, the usual choice.
-      if (sheet.columns == 6) return reduce_sheet(sheet, Fixed<6>{}, later);
-    }
-    reduce_sheet(sheet, sheet.columns, later);
+    reduce_columns<1, false>(sheet, column, later);
   }
 
   template <class Size>
   void reduce_bucket(const Index* members, const Index* end, Size size) {
     for (; members != end; members += size) {
-      advance_stream();
-      auto result = Pack<T, width>::load(at(members[0]));
+      advance_stream<1>();
+      Pack<T, width> result[] = {Pack<T, width>::load(at(members[0]))};
       for (std::size_t k = 1; k < size; ++k) {
-        result.template fold_in<how>(Pack<T, width>::load(at(members[k])));
+        result[0].template fold_in<how>(Pack<T, width>::load(at(members[k])));
       }
       finish(result, average_ ? size : 0);
       for (std::size_t k = 0; k < size; ++k) {
         request_point(address_of(members[k + Tiles::members_ahead]));
-        result.store(at(members[k]));
+        result[0].store(at(members[k]));
       }
     }
   }
 
   void reduce_sorted_bucket(const Index* members, const Index* end, std::size_t size) {
     for (; members != end; members += size) {
-      advance_stream();
+      advance_stream<1>();
       for (int lane = 0; lane < width; ++lane) {
         T room[GroupKernel::max_members];
         const auto member = [&](std::size_t k) { return at(members[k])[lane]; };
@@ -166,6 +183,7 @@ class TileReducer {
     }
     if constexpr (is_tuned<how, T>) {
       if (size == 2) return reduce_bucket(members, end, Fixed<2>{});
+      if (size == 3) return reduce_bucket(members, end, Fixed<3>{});
       if (size == 4) return reduce_bucket(members, end, Fixed<4>{});
       if (size == 8) return reduce_bucket(members, end, Fixed<8>{});
     }

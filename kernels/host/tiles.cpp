@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "backend/kernels.hpp"
+#include "kernels/host/tile_order.hpp"
 
 namespace seam::detail::host {
 namespace {
@@ -37,13 +38,33 @@ void append_buckets(Tiles& tiles, const Lists<Index>& groups, std::span<const In
 Tiles plan_tiles(const Lists<Index>& groups, std::size_t points) {
   Tiles tiles;
   const std::size_t count = (points + Tiles::points - 1) / Tiles::points;
-  const SheetSearch found = find_sheets(groups);
+  SheetSearch found = find_sheets(groups);
+  std::vector<Index> order = order_tiles(found.sheets, count, Tiles::points);
+  tiles.turns.resize(count);
+  tiles.starts.resize(count + Tiles::tiles_ahead);
+  for (Index turn = 0; turn < count; ++turn) {
+    const Index tile = order.empty() ? turn : order[turn];
+    tiles.turns[tile] = turn;
+    tiles.starts[turn] = tile * Index{Tiles::points};
+  }
+  const auto turn_of = [&](Index point) { return tiles.turns[point / Tiles::points]; };
+
+  for (Sheet& sheet : found.sheets) {  // Pairs commute.
+    if (turn_of(sheet.first.origin) > turn_of(sheet.second.origin))
+      std::swap(sheet.first, sheet.second);
+  }
   tiles.sheets = sort_into_lists<Sheet>(count, [&](const auto& put) {
-    for (const Sheet& sheet : found.sheets) put(sheet.second.origin / Tiles::points, sheet);
+    for (const Sheet& sheet : found.sheets) put(turn_of(sheet.second.origin), sheet);
   });
+  const auto last_turn = [&](std::span<const Index> group) {
+    Index last = turn_of(group.back());
+    for (std::size_t k = 0; !order.empty() && k < group.size(); ++k)
+      last = std::max(last, turn_of(group[k]));
+    return last;
+  };
   const auto loose = sort_into_lists<Index>(count, [&](const auto& put) {
     for (Index group = 0; group < groups.size(); ++group) {
-      if (found.loose[group]) put(groups[group].back() / Tiles::points, group);
+      if (found.loose[group]) put(last_turn(groups[group]), group);
     }
   });
   const std::size_t pairs_in_sheets = groups.size() - loose.items.size();
@@ -70,7 +91,6 @@ Lists<Index> masked_by_tile(const Tiles& tiles, std::span<const Index> masked,
   const auto keep_if_masked = [&](Index point) {
     if (is_masked[point]) by_tile.items.push_back(point);
   };
-  auto next = masked.begin();
   for (std::size_t tile = 0; tile < tiles.size(); ++tile) {
     for (const Sheet& sheet : tiles.sheets[tile]) {
       for (int row = 0; row < sheet.rows; ++row) {
@@ -81,7 +101,8 @@ Lists<Index> masked_by_tile(const Tiles& tiles, std::span<const Index> masked,
       }
     }
     for (const Index point : tiles.members[tile]) keep_if_masked(point);
-    for (; next != masked.end() && *next / Tiles::points == tile; ++next) {
+    auto next = std::lower_bound(masked.begin(), masked.end(), tiles.starts[tile]);
+    for (; next != masked.end() && *next - tiles.starts[tile] < Tiles::points; ++next) {
       if (!members[*next]) by_tile.items.push_back(*next);
     }
     by_tile.end_list();

@@ -17,18 +17,21 @@ struct Bucket {
   std::uint16_t groups = 0;
 };
 
-/// Each list has an entry for each tile. A group belongs to the tile of its last point, so the
-/// pass meets memory in address order and otherwise only looks back, at what is likely cached.
+/// Each list has an entry for each tile, in the order of the pass. A group belongs to the last of
+/// its points' tiles, so the pass otherwise only looks back, at what is likely cached.
 struct Tiles {
-  static constexpr std::size_t points = 1024;
+  static constexpr std::size_t points = 512;
   /// How far the pass looks ahead to prefetch. The items of these lists are padded by as much.
+  static constexpr std::size_t tiles_ahead = 2;
   static constexpr std::size_t sheets_ahead = 4;
   static constexpr std::size_t members_ahead = 96;
 
-  Lists<Sheet> sheets;
-  Lists<Bucket> buckets;  ///< The groups that are in no sheet.
-  Lists<Index> members;   ///< Of the buckets.
+  std::vector<Index> starts;  ///< The first point of each tile.
+  Lists<Sheet> sheets;        ///< The pass meets `first` before `second`.
+  Lists<Bucket> buckets;      ///< The groups that are in no sheet.
+  Lists<Index> members;       ///< Of the buckets.
   std::vector<Index> group_counts;
+  std::vector<Index> turns;  ///< By tile in address order: its place in the pass.
 
   [[nodiscard]] std::size_t size() const { return sheets.size(); }
 };

@@ -15,6 +15,13 @@
 
 namespace seam::detail {
 
+/// A group kernel may pass over the field in stretches, each short enough to stay in cache, and a
+/// fold can then follow it stretch by stretch. These are some of them; by default all.
+struct Stretches {
+  Index begin = 0;
+  Index end = ~Index{0};
+};
+
 /// Row r folds `sources[r]` from the left, starting with the first, and stores the result to all
 /// of `targets[r]`. No sources give the identity; one source is copied bit for bit. A location
 /// that one row stores to is touched by no other row.
@@ -23,6 +30,8 @@ struct FoldRows {
   Lists<Location> targets;
   /// Per row, what `Reducer::average` divides by; 0 and 1 mean no division. Empty: none anywhere.
   std::vector<std::uint64_t> divisors;
+  /// For each stretch after the first, the number of rows before it.
+  std::vector<Index> stretch_starts{};
 };
 
 struct FoldCall {
@@ -35,6 +44,7 @@ struct FoldCall {
   const Place* target_places = nullptr;
   MaskBits mask{};          ///< Applies to targets in the field.
   void* scratch = nullptr;  ///< For `Reducer::sorted`: `scratch_words()` words of device memory.
+  Stretches stretches{};
 };
 
 class FoldKernel {
@@ -70,6 +80,7 @@ struct GroupCall {
   FieldPart field{};
   const GroupMask* mask = nullptr;
   MaskBits mask_bits{};  ///< The same mask.
+  Stretches stretches{};
 };
 
 /// The hot path: every member of a group becomes the left fold of the group, in place. It stores
@@ -80,8 +91,10 @@ class GroupKernel {
   static constexpr std::size_t max_members = 64;
 
   virtual ~GroupKernel() = default;
+  [[nodiscard]] virtual Index stretch_count() const { return 1; }
+  [[nodiscard]] virtual Index stretch_of(Index /*point*/) const { return 0; }
   /// One ascending list of points for all components, or one for each. All of them are zero after
-  /// `run`, members or not. `members` has a bit for each point that is in a group.
+  /// `run`, members or not. `members` says of every point whether it is in a group.
   [[nodiscard]] virtual std::unique_ptr<GroupMask> plan_mask(
       const Lists<Index>& masked, const std::vector<bool>& members) const = 0;
   virtual void run(const GroupCall& call, Stream stream) const = 0;

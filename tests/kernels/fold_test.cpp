@@ -143,7 +143,7 @@ class PlannedFold {
 std::vector<RowKind> short_rows(std::size_t rows, bool alike) {
   std::vector<RowKind> kinds;
   for (std::size_t sources = 0; sources <= 4; ++sources) {
-    for (std::size_t targets = 0; targets <= 3; ++targets) {
+    for (std::size_t targets = 0; targets <= 4; ++targets) {
       kinds.push_back({rows, sources, targets, alike});
     }
     if (sources > 0) kinds.push_back({rows, sources, 2, alike, true});
@@ -152,7 +152,7 @@ std::vector<RowKind> short_rows(std::size_t rows, bool alike) {
 }
 
 TEST(FoldKernel, EveryReducerAndLayout) {
-  PlannedFold(RowMaker(short_rows(5, true))).check_all_reducers(shapes.size());
+  PlannedFold(RowMaker(short_rows(7, true))).check_all_reducers(shapes.size());
 }
 
 TEST(FoldKernel, RowsThatAreAllDifferent) {

@@ -104,8 +104,10 @@ class PlannedGroups {
     const auto planned_mask =
         masking == Masking::none ? nullptr : kernel.plan_mask(mask.lists, members_);
     const OwnedStream stream(*device_);
+    const Index cut = kernel.stretch_count() / 2;
     for (const FieldPart& part : field.parts()) {
-      kernel.run({reducer, part, planned_mask.get(), mask.bits}, stream);
+      if (cut > 0) kernel.run({reducer, part, planned_mask.get(), mask.bits, {0, cut}}, stream);
+      kernel.run({reducer, part, planned_mask.get(), mask.bits, {.begin = cut}}, stream);
     }
     device_->synchronize(stream);
 
@@ -173,6 +175,20 @@ TEST(GroupKernel, MeshesOfEveryOrder) {
     PlannedGroups(labels_of({{side + 1, side, side}, order, order % 2 == 0})).check_sums();
     PlannedGroups(labels_of({{side, side, side + 1}, order, order % 3 == 0, true})).check_sums();
   }
+}
+
+// The host then leaves address order, to follow the faces that take the most cache lines.
+TEST(GroupKernel, ElementsNumberedAgainstTheOrderOfTheirPoints) {
+  constexpr std::size_t each = 512;
+  const Labels by_x = labels_of({{5, 4, 4}, 7});
+  Labels labels;
+  for (std::size_t element = 0; element < 80; ++element) {
+    const auto first = by_x.begin() + std::ptrdiff_t((element % 16 * 5 + element / 16) * each);
+    labels.insert(labels.end(), first, first + each);
+  }
+  PlannedGroups groups(labels);
+  groups.check_sums();
+  for (std::size_t k = 0; k < 3; ++k) groups.check({}, shapes[k], Masking::none, Values::special);
 }
 
 TEST(GroupKernel, ElementsThatAreTheirOwnNeighbours) {
