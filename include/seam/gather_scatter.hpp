@@ -106,8 +106,8 @@ class SEAM_API GatherScatter {
   void apply(const Field& u, Op op = Op::sum, Stream stream = {});
   void apply(const Field& u, const Apply& how);
 
-  /// Collective. Takes a snapshot of the entries shared with other ranks and sends it. Until
-  /// `finish` those may be read but not written; all others are the caller's to compute.
+  /// Collective. Sends the entries shared with other ranks. Until `finish` those may be read but
+  /// not written; all others are the caller's to compute.
   Pending start(const Field& u, Op op = Op::sum, Stream stream = {});
   Pending start(const Field& u, const Apply& how);
 

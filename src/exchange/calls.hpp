@@ -38,19 +38,23 @@ class Slots {
   /// The same on all ranks, since they start and finish operations in the same order.
   [[nodiscard]] int lowest_free() {
     int slot = 0;
-    while ((*this)[slot].busy) {
-      if (++slot < limits::operations_in_flight) continue;
-      fail(ErrorCode::limit_exceeded, "a handle can have at most ", limits::operations_in_flight,
-           " operations in flight; finish some first");
+    for (const auto& call : calls_) {
+      if (!call->busy) return slot;
+      ++slot;
     }
+    reserve(slot + 1);
     return slot;
   }
 
-  [[nodiscard]] Call& operator[](int slot) {
-    const auto index = static_cast<std::size_t>(slot);
-    while (calls_.size() <= index) calls_.push_back(std::make_unique<Call>());
-    return *calls_[index];
+  [[gnu::noinline]] void reserve(int slots) {
+    if (slots > limits::operations_in_flight) {
+      fail(ErrorCode::limit_exceeded, "a handle can have at most ", limits::operations_in_flight,
+           " operations in flight; finish some first");
+    }
+    while (std::ssize(calls_) < slots) calls_.push_back(std::make_unique<Call>());
   }
+
+  [[nodiscard]] Call& operator[](int slot) { return *calls_[static_cast<std::size_t>(slot)]; }
 
   [[nodiscard]] auto begin() const { return calls_.begin(); }
   [[nodiscard]] auto end() const { return calls_.end(); }

@@ -41,6 +41,7 @@ void ExchangeState::prepare_slots(Type type, int width, int slots,
                                   const std::function<void(Stream)>& work) {
   Device& device = *context_.device;
   context_.comm.together([&] {
+    calls_.reserve(slots);
     for (int slot = 0; slot < slots; ++slot) {
       calls_[slot].from.reserve(width);
       calls_[slot].to.reserve(width);
@@ -115,8 +116,8 @@ void ExchangeState::pack(Call& call, Stream stream) {
   call.from.upload(*context_.device, stream);
   call.transfer->open(word_bytes_of(call.type, call.width), stream);
   if (context_.omissions.packing) return;
-  const FoldCall copy{.reducer = reducer_for(call.type, Op::sum, Reduction::ordered),
-                      .target_places = call.transfer->send_places().on_device};
+  FoldCall copy{.reducer = reducer_for(call.type, Op::sum, Reduction::ordered),
+                .target_places = call.transfer->send_places().on_device};
   run_on_parts(*plan_.pack, copy, call.from, call.from, stream);
 }
 
@@ -124,9 +125,9 @@ void ExchangeState::unpack(Call& call, Stream stream) {
   Device& device = *context_.device;
   call.transfer->await_all(stream);
   call.to.upload(device, stream);
-  const FoldCall fold{.reducer = call.reducer,
-                      .source_places = call.transfer->receive_places().on_device,
-                      .scratch = call.room.enter(device, stream)};
+  FoldCall fold{.reducer = call.reducer,
+                .source_places = call.transfer->receive_places().on_device,
+                .scratch = call.reducer.sorted ? call.room.enter(device, stream) : nullptr};
   if (!context_.omissions.packing) {
     if (plan_.atomic_unpack && call.reducer.combine != Combine::replace) {
       run_on_parts(*plan_.atomic_unpack, fold, call.to, call.to, stream);
@@ -134,7 +135,7 @@ void ExchangeState::unpack(Call& call, Stream stream) {
       run_on_parts(*plan_.unpack, fold, call.to, call.to, stream);
     }
   }
-  call.room.leave(device, stream);
+  if (call.reducer.sorted) call.room.leave(device, stream);
   call.transfer->close(stream);
   call.to.download(device, stream);
 }
@@ -227,6 +228,7 @@ void ExchangeState::drop(int slot) noexcept {
     const DeviceScope scope(*context_.device, "seam::Exchange::drop");
     Call& call = calls_[slot];
     if (call.sent) {
+      call.transfer->require_capturable(call.stream);
       call.transfer->close(call.stream);
     } else {
       call.dropped_word_bytes = word_bytes_of(call.type, call.width);

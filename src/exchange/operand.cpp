@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <cstring>
 #include <functional>
+#include <tuple>
 #include <utility>
 
 #include "base/fail.hpp"
@@ -27,7 +28,11 @@ std::string_view listed_name(Enum value, const std::array<std::string_view, coun
 
 std::size_t scalar_bytes(Type type) { return size_of(type) / (is_complex(type) ? 2 : 1); }
 
-const void* separate_array(const ConstField& field, std::size_t component) {
+bool has_arrays(const auto& field) {
+  return field.pointer_list != nullptr || field.width <= ConstField::inline_arrays;
+}
+
+const void* separate_array(const auto& field, std::size_t component) {
   if (field.pointer_list == nullptr) return field.data[component];
   const void* array = nullptr;
   std::memcpy(&array, static_cast<const void* const*>(field.pointer_list) + component,
@@ -129,9 +134,7 @@ void Operand::list_extents(const ConstField& field, std::size_t points, const ch
       for (std::size_t c = 0; c < width; ++c) add(field.data[0], c * field.stride, points);
       return;
     case Layout::separate:
-      if (field.pointer_list == nullptr && width > field.data.size()) {
-        refuse("the list of arrays of ", name, " is a null pointer");
-      }
+      if (!has_arrays(field)) refuse("the list of arrays of ", name, " is a null pointer");
       require_length(points);
       for (std::size_t c = 0; c < width; ++c) add(separate_array(field, c), 0, points);
       return;
@@ -166,6 +169,7 @@ void Operand::check_extents(Device& device, const ConstField& field, const char*
 void Operand::bind(Device& device, const ConstField& field, std::size_t points, const char* name,
                    bool by_component) {
   word_bytes_of(field.type, field.width);
+  field_ = field;
   list_extents(field, points, name);
   check_extents(device, field, name);
 
@@ -197,6 +201,29 @@ void Operand::bind(Device& device, const ConstField& field, std::size_t points, 
     }
   }
 }
+
+template <class AnyField>
+bool Operand::describes(const Device& device, const AnyField& field) const {
+  const auto shape = [](const auto& f) {
+    return std::tie(f.type, f.layout, f.width, f.stride, f.length);
+  };
+  if (shape(field) != shape(field_) || mirrored_) return false;
+  // Memory that was freed since may have come back as another kind.
+  const auto is_as_before = [&](const void* array, const Extent& extent) {
+    return array == extent.data && device.locate(array) == Residence::device;
+  };
+  if (field.layout != Layout::separate) {
+    return extents_.empty() || is_as_before(field.data[0], extents_[0]);
+  }
+  if (!has_arrays(field)) return false;
+  for (std::size_t k = 0; k < extents_.size(); ++k) {
+    if (!is_as_before(separate_array(field, k), extents_[k])) return false;
+  }
+  return true;
+}
+
+template bool Operand::describes(const Device&, const Field&) const;
+template bool Operand::describes(const Device&, const ConstField&) const;
 
 bool Operand::overlaps(const Operand& other) const {
   const auto ends_before = [](const Extent& a, const Extent& b) {

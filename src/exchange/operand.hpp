@@ -33,6 +33,10 @@ class Operand {
   void bind(Device& device, const ConstField& field, std::size_t points, const char* name,
             bool by_component = false);
 
+  /// Whether binding `field` as before would change nothing.
+  template <class AnyField>
+  [[nodiscard]] bool describes(const Device& device, const AnyField& field) const;
+
   [[nodiscard]] std::span<const FieldPart> parts() const { return parts_; }
   [[nodiscard]] bool overlaps(const Operand& other) const;
   [[nodiscard]] bool begins_where(const Operand& other) const {
@@ -61,6 +65,7 @@ class Operand {
   void list_extents(const ConstField& field, std::size_t points, const char* name);
   void check_extents(Device& device, const ConstField& field, const char* name);
 
+  ConstField field_;
   std::vector<Extent> extents_;
   std::vector<Extent> sorted_extents_;
   std::vector<FieldPart> parts_;
@@ -69,9 +74,9 @@ class Operand {
   std::vector<Buffer> outgrown_;  // Freeing one would synchronise the device.
 };
 
-/// Runs a fold or update kernel over all parts of the fields.
+/// Runs a fold or update kernel over all parts of the fields, which it puts into `call`.
 template <class Kernel>
-void run_on_parts(const Kernel& kernel, FoldCall call, const Operand& from, const Operand& to,
+void run_on_parts(const Kernel& kernel, FoldCall& call, const Operand& from, const Operand& to,
                   Stream stream) {
   for (std::size_t part = 0; part < to.parts().size(); ++part) {
     call.from = from.parts()[part];

@@ -26,8 +26,16 @@ Operator::Operator(Context& context, Action action, const Topology& topology,
       return kernel;
     };
     local_ = plan_fold(plan_local_rows(action, topology, ownership));
+    // Atomic updates have no order, and so no stretches.
+    if (groups != nullptr && !topology.shared.empty() && reduction != Reduction::atomic)
+      stretches_ = groups->stretch_count();
+    const auto by_stretch = sort_into_lists<Index>(stretches_, [&](const auto& add) {
+      for (Index group = 0; group < topology.shared.size(); ++group) {
+        add(stretches_ > 1 ? groups->stretch_of(topology.shared[group].front()) : 0, group);
+      }
+    });
     SharedRows rows = plan_shared_rows(topology, Roles(action, topology, ownership),
-                                       context.comm.rank(), reduction);
+                                       context.comm.rank(), reduction, by_stretch);
     pack_ = plan_fold(rows.pack);
     if (!rows.updates.empty()) updates_ = kernels.plan_updates(rows.updates);
     unpack_ = plan_fold(rows.unpack);
@@ -44,8 +52,12 @@ void Operator::start(GatherScatterCall& call, bool flush) {
   call.from().upload(*context_.device, call.stream);
   transfer.open(call.word_bytes, call.stream);
   if (pack_ && !context_.omissions.packing) {
-    FoldCall fold{.reducer = call.reducer, .target_places = transfer.send_places().on_device};
+    FoldCall& fold = call.fold;
+    fold.reducer = call.reducer;
     fold.reducer.average = fold.reducer.sorted = false;  // These are parts, not yet results.
+    fold.mask = {};
+    fold.stretches = {};
+    fold.target_places = transfer.send_places().on_device;
     run_on_parts(*pack_, fold, call.from(), call.from(), call.stream);
   }
   transfer.send(call.stream);
@@ -60,47 +72,78 @@ void Operator::finish(GatherScatterCall& call) {
   Device& device = *context_.device;
   if (!call.in_place) call.source.upload(device, call.stream);
   call.target.upload(device, call.stream);
-  const FoldCall fold{.reducer = call.reducer, .scratch = call.room.enter(device, call.stream)};
-  if (!context_.omissions.local_work) reduce_locally(call, fold);
-  if (any_shared_) unpack(call, fold);
-  call.room.leave(device, call.stream);
+  FoldCall& fold = call.fold;
+  fold.reducer = call.reducer;
+  fold.mask = {};
+  fold.stretches = {};
+  if (call.reducer.sorted) fold.scratch = call.room.enter(device, call.stream);
+
+  Stretches to_unpack;
+  if (!context_.omissions.local_work) {
+    // The group kernel zeroes every masked point, so the other rows must have read theirs first.
+    if (local_) run_on_parts(*local_, fold, call.from(), call.target, call.stream);
+    if (stretches_ > 1) {
+      to_unpack = reduce_groups_and_unpack(call);
+    } else if (groups_ != nullptr) {
+      reduce_groups(call, {});
+    }
+  }
+  if (any_shared_) complete_exchange(call, to_unpack);
+
+  if (call.reducer.sorted) call.room.leave(device, call.stream);
   call.target.download(device, call.stream);
   call.mask.reset();
 }
 
-void Operator::reduce_locally(const GatherScatterCall& call, const FoldCall& fold) {
-  // The group kernel zeroes every masked point, so the other rows must have read theirs first.
-  if (local_) run_on_parts(*local_, fold, call.from(), call.target, call.stream);
-  if (groups_ == nullptr) return;
+void Operator::reduce_groups(const GatherScatterCall& call, Stretches stretches) const {
   const GroupMask* const mask = call.mask ? call.mask->for_groups.get() : nullptr;
   for (const FieldPart& part : call.target.parts()) {
-    groups_->run({call.reducer, part, mask, call.mask_bits}, call.stream);
+    groups_->run({call.reducer, part, mask, call.mask_bits, stretches}, call.stream);
   }
 }
 
-void Operator::unpack(GatherScatterCall& call, FoldCall fold) {
-  const auto run = [&](const auto& kernel) {
-    if (!kernel || context_.omissions.packing) return;
-    run_on_parts(*kernel, fold, call.target, call.target, call.stream);
-  };
+// Once the messages are in, each stretch is unpacked while it is still in cache. Returns the
+// stretches that came too early for that.
+Stretches Operator::reduce_groups_and_unpack(GatherScatterCall& call) {
+  Transfer& transfer = *call.rounds->front();
+  Index early = 0;
+  for (; early < stretches_ && !transfer.has_arrived(); ++early)
+    reduce_groups(call, {early, early + 1});
+  if (early < stretches_) transfer.await_all(call.stream);
+  for (Index stretch = early; stretch < stretches_; ++stretch) {
+    reduce_groups(call, {stretch, stretch + 1});
+    unpack(unpack_, call, transfer, {stretch, stretch + 1});
+  }
+  return {0, early};
+}
+
+void Operator::complete_exchange(GatherScatterCall& call, Stretches to_unpack) {
   Transfer& first = *call.rounds->front();
   first.await_all(call.stream);
-  fold.mask = call.mask_bits;
-  fold.source_places = fold.target_places = first.receive_places().on_device;
-  run(updates_);
-  run(unpack_);
+  call.fold.target_places = first.receive_places().on_device;
+  unpack(updates_, call, first);
+  if (to_unpack.end > 0) unpack(unpack_, call, first, to_unpack);
   if (call.rounds->size() == 1) return first.close(call.stream);
 
   Transfer& second = *call.rounds->back();
   second.open(call.word_bytes, call.stream);
-  fold.target_places = second.send_places().on_device;
-  run(relay_);
+  call.fold.target_places = second.send_places().on_device;
+  unpack(relay_, call, first);
   second.send(call.stream);
   first.close(call.stream);
   second.await_all(call.stream);
-  fold.source_places = second.receive_places().on_device;
-  run(deliver_);
+  unpack(deliver_, call, second);
   second.close(call.stream);
+}
+
+template <class Kernel>
+void Operator::unpack(const std::unique_ptr<Kernel>& kernel, GatherScatterCall& call,
+                      const Transfer& from, Stretches stretches) const {
+  if (!kernel || context_.omissions.packing) return;
+  call.fold.mask = call.mask_bits;
+  call.fold.stretches = stretches;
+  call.fold.source_places = from.receive_places().on_device;
+  run_on_parts(*kernel, call.fold, call.target, call.target, call.stream);
 }
 
 }  // namespace seam::detail

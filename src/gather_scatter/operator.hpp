@@ -27,6 +27,7 @@ struct GatherScatterCall {
   Operand source;  ///< Unless in place.
   Operand target;
   SortingRoom room;
+  FoldCall fold;  ///< Kept, since clearing a new one would show in a small call.
 
   [[nodiscard]] const Operand& from() const { return in_place ? target : source; }
 };
@@ -46,8 +47,12 @@ class Operator {
   void finish(GatherScatterCall& call);
 
  private:
-  void reduce_locally(const GatherScatterCall& call, const FoldCall& fold);
-  void unpack(GatherScatterCall& call, FoldCall fold);
+  void reduce_groups(const GatherScatterCall& call, Stretches stretches) const;
+  [[nodiscard]] Stretches reduce_groups_and_unpack(GatherScatterCall& call);
+  void complete_exchange(GatherScatterCall& call, Stretches to_unpack);
+  template <class Kernel>
+  void unpack(const std::unique_ptr<Kernel>& kernel, GatherScatterCall& call, const Transfer& from,
+              Stretches stretches = {}) const;
 
   Context& context_;
   const GroupKernel* groups_;
@@ -60,6 +65,7 @@ class Operator {
   std::unique_ptr<FoldKernel> relay_;
   std::unique_ptr<FoldKernel> deliver_;
   std::size_t sorting_words_ = 0;
+  Index stretches_ = 1;  // In which unpacking can follow the groups.
   std::optional<Engine> engine_;
 };
 

@@ -23,6 +23,8 @@ class Roles {
   Roles(Action action, const Topology& topology, const Ownership* ownership)
       : action_(action), topology_(topology), ownership_(ownership) {}
 
+  [[nodiscard]] bool applies() const { return is_apply(action_); }
+
   /// How many values a rank contributes to a shared group.
   [[nodiscard]] Index gives(const SharedGroup& group, const Sharer& sharer) const {
     switch (action_) {

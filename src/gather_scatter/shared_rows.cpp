@@ -25,7 +25,24 @@ void check_words(std::uint64_t words) {
        limits::words_per_message, "; use more ranks, or a lower max_sharers");
 }
 
-// Gives every trade its words' locations. Both ends of a segment list its groups by ascending id.
+// A radix sort, on as many digits as the ids differ in.
+std::vector<Index> order_by_id(std::span<const SharedGroup> groups) {
+  constexpr int digit_bits = 11;
+  constexpr std::size_t digits = std::size_t{1} << digit_bits;
+  std::uint64_t varying = 0;
+  for (const SharedGroup& group : groups) varying |= group.id ^ groups.front().id;
+  std::vector<Index> order(groups.size());
+  std::iota(order.begin(), order.end(), Index{0});
+  for (int shift = 0; shift < 64 && varying >> shift != 0; shift += digit_bits) {
+    order = sort_into_lists<Index>(digits, [&](const auto& add) {
+              for (const Index group : order) add((groups[group].id >> shift) % digits, group);
+            }).items;
+  }
+  return order;
+}
+
+// Gives every trade its words' locations. Both ends of a segment list its groups by ascending id,
+// and the scratch segment has them by first point.
 Pattern locate(Lists<Trade>& trades, std::span<const Index> groups_by_id, int rank) {
   struct Lane {
     std::uint64_t words_out = 0;
@@ -57,15 +74,21 @@ Pattern locate(Lists<Trade>& trades, std::span<const Index> groups_by_id, int ra
   lanes[rank].in.segment = static_cast<Index>(pattern.receives.size());
   pattern.scratch_words = lanes[rank].words_out;
 
+  const auto take_words = [](Trade& trade, Lane& lane) {
+    trade.out = lane.out;
+    trade.in = lane.in;
+    lane.out.index += trade.words_out;
+    lane.in.index += trade.words_in;
+  };
   for (const Index group : groups_by_id) {
     for (Index k = trades.offsets[group]; k < trades.offsets[group + 1]; ++k) {
       Trade& trade = trades.items[k];
-      Lane& lane = lanes[trade.peer];
-      trade.out = lane.out;
-      trade.in = lane.in;
-      lane.out.index += trade.words_out;
-      lane.in.index += trade.words_in;
+      if (trade.peer != rank) take_words(trade, lanes[trade.peer]);
     }
+  }
+  Lane& scratch = lanes[rank];
+  for (Trade& trade : trades.items) {
+    if (trade.peer == rank) take_words(trade, scratch);
   }
   return pattern;
 }
@@ -92,25 +115,25 @@ class SharedPlanner {
   SharedPlanner(const Topology& topology, const Roles& roles, int rank, Reduction reduction)
       : topology_(topology), roles_(roles), rank_(rank), reduction_(reduction) {}
 
-  SharedRows plan() && {
+  SharedRows plan(const Lists<Index>& by_stretch) && {
     const std::size_t groups = topology_.shared.size();
     reserve();
     for (std::size_t group = 0; group < groups; ++group) add_trades(group);
 
-    std::vector<Index> by_id(groups);
-    std::iota(by_id.begin(), by_id.end(), Index{0});
-    std::sort(by_id.begin(), by_id.end(), [&](Index a, Index b) {
-      return topology_.shared_groups[a].id < topology_.shared_groups[b].id;
-    });
+    const std::vector<Index> by_id = order_by_id(topology_.shared_groups);
     rows_.rounds.push_back(locate(first_round_, by_id, rank_));
     if (topology_.any_hub) rows_.rounds.push_back(locate(second_round_, by_id, rank_));
 
-    for (std::size_t group = 0; group < groups; ++group) {
-      add_pack_rows(group);
-      if (topology_.shared_groups[group].hub == SharedGroup::nobody) {
-        add_unpack_row(group);
-      } else {
-        add_hub_rows(group);
+    for (std::size_t stretch = 0; stretch < by_stretch.size(); ++stretch) {
+      if (stretch > 0)
+        rows_.unpack.stretch_starts.push_back(static_cast<Index>(rows_.unpack.sources.size()));
+      for (const Index group : by_stretch[stretch]) {
+        add_pack_rows(group);
+        if (topology_.shared_groups[group].hub == SharedGroup::nobody) {
+          add_unpack_row(group);
+        } else {
+          add_hub_rows(group);
+        }
       }
     }
     rows_.updates = mark_repeats(std::move(rows_.updates));
@@ -150,6 +173,13 @@ class SharedPlanner {
     return reduction_ == Reduction::reproducible ? values : std::min<Index>(values, 1);
   }
 
+  // A lone copy is its own partial result, and the caller may not write it while it is in flight.
+  // So unpacking reads it in place, and most points of a face need no scratch word.
+  [[nodiscard]] bool stays_in_field(const Sharer& me) const {
+    return roles_.applies() && reduction_ != Reduction::atomic && me.copies == 1 &&
+           me.unflagged == 1;
+  }
+
   [[nodiscard]] std::uint64_t contributors(std::size_t group) const {
     std::uint64_t count = 0;
     for (const Sharer& sharer : topology_.sharers[group]) {
@@ -177,6 +207,8 @@ class SharedPlanner {
         } else if (is_me && reduction_ == Reduction::atomic) {
           // The received words need a partial result to go into, if only the identity.
           first_round_.items.push_back({rank_, i_take, i_take});
+        } else if (is_me && stays_in_field(me)) {
+          first_round_.items.push_back({rank_, 0, 0});
         } else {
           first_round_.items.push_back({sharer.rank, they_take * mine, i_take * theirs});
         }
@@ -209,12 +241,15 @@ class SharedPlanner {
   }
 
   void add_unpack_row(std::size_t group) {
-    if (!roles_.takes(topology_.shared_groups[group], this_rank(group))) return;
+    const Sharer me = this_rank(group);
+    if (!roles_.takes(topology_.shared_groups[group], me)) return;
     const std::span<const Trade> trades = first_round_[group];
     const Trade& own = *std::find_if(trades.begin(), trades.end(),
                                      [&](const Trade& trade) { return trade.peer == rank_; });
     for (const Trade& trade : trades) {
-      if (reduction_ != Reduction::atomic || trade.peer == rank_) {
+      if (trade.peer == rank_ && stays_in_field(me)) {
+        roles_.add_sources(topology_.shared[group], rows_.unpack.sources.items);
+      } else if (reduction_ != Reduction::atomic || trade.peer == rank_) {
         add_incoming(trade, rows_.unpack.sources.items);
       } else if (trade.words_in > 0) {
         rows_.updates.push_back({trade.in, own.in});
@@ -254,8 +289,8 @@ class SharedPlanner {
 }  // namespace
 
 SharedRows plan_shared_rows(const Topology& topology, const Roles& roles, int rank,
-                            Reduction reduction) {
-  return SharedPlanner(topology, roles, rank, reduction).plan();
+                            Reduction reduction, const Lists<Index>& by_stretch) {
+  return SharedPlanner(topology, roles, rank, reduction).plan(by_stretch);
 }
 
 }  // namespace seam::detail

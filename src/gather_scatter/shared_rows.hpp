@@ -23,8 +23,8 @@ struct SharedRows {
   FoldRows deliver;             ///< From round two to the field.
 };
 
-/// Local.
+/// Local. The rows follow `by_stretch`, which lists each shared group once.
 SharedRows plan_shared_rows(const Topology& topology, const Roles& roles, int rank,
-                            Reduction reduction);
+                            Reduction reduction, const Lists<Index>& by_stretch);
 
 }  // namespace seam::detail

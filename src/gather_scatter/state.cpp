@@ -71,6 +71,7 @@ void GatherScatterState::prepare(Action action, Type type, int width, int in_fli
 Operator& GatherScatterState::prepare_slots(Action action, Type type, int width, int slots,
                                             const std::function<void(Stream)>& work) {
   Device& device = *context_.device;
+  last_ = {};
   Lengths lengths{};
   context_.comm.together([&] { lengths = lengths_of(action); });
   std::unique_ptr<Operator>& entry = operator_entry(action);
@@ -83,6 +84,7 @@ Operator& GatherScatterState::prepare_slots(Action action, Type type, int width,
   const std::size_t word_bytes = word_bytes_of(type, width);
   const std::size_t sorting_bytes = planned.sorting_words() * Engine::capacity_for(word_bytes);
   context_.comm.together([&] {
+    calls_.reserve(slots);
     for (int slot = 0; slot < slots; ++slot) {
       calls_[slot].source.reserve(width);
       calls_[slot].target.reserve(width);
@@ -118,9 +120,8 @@ Operator& GatherScatterState::prepare_slots(Action action, Type type, int width,
 
 void GatherScatterState::bind(const Request& request, GatherScatterCall& call) {
   Device& device = *context_.device;
-  const ConstField& to = request.to;
+  const Field& to = request.to;
   call.word_bytes = word_bytes_of(to.type, to.width);
-  call.stream = request.stream;
   if (request.op == Op::replace) {
     fail(ErrorCode::invalid_argument,
          "replace is no reduction; to copy one point to the others, flag the others' ids");
@@ -151,39 +152,65 @@ void GatherScatterState::bind(const Request& request, GatherScatterCall& call) {
            " overlap; use separate arrays");
     }
   }
+}
+
+// What may differ from one call to the next, even on the same fields.
+void GatherScatterState::admit(const Request& request, GatherScatterCall& call) {
+  call.stream = request.stream;
   for (const auto& other : calls_) {
     if (!other->busy || !other->target.begins_where(call.target)) continue;
     fail(ErrorCode::invalid_argument, "an operation on this field is in flight; finish it first");
   }
   if (call.from().is_mirrored() || call.target.is_mirrored()) {
-    refuse_while_capturing(device, request.stream, "a host array");
+    refuse_while_capturing(*context_.device, request.stream, "a host array");
   }
 
   // An empty Mask masks nothing.
   call.mask = request.mask != nullptr ? Access::pointer(*request.mask) : nullptr;
+  const Field& to = request.to;
   call.mask_bits = call.mask ? call.mask->bits_for(*groups_, to.type, to.width) : MaskBits{};
+}
+
+void GatherScatterState::assign_transfers(const Request& request, int slot) {
+  GatherScatterCall& call = calls_[slot];
+  call.action = operator_entry(request.action).get();
+  if (call.action == nullptr || !call.action->engine().is_prepared(call.word_bytes, slot)) {
+    refuse_while_capturing(*context_.device, call.stream, "an unprepared call; call prepare first");
+    call.action = &prepare_slots(request.action, request.to.type, request.to.width, slot + 1, {});
+  }
+  call.rounds = &call.action->engine().rounds(call.word_bytes, slot);
+  last_ = {slot, request.action, request.op, request.gslib_combine};
+}
+
+// An iterative solver makes one call again and again, and on a coarse grid checking it anew would
+// take longer than the sum.
+bool GatherScatterState::repeats_last(const Request& request, int slot) {
+  const GatherScatterCall& call = calls_[slot];
+  return last_ == Kind{slot, request.action, request.op, request.gslib_combine} &&
+         call.target.describes(*context_.device, request.to) &&
+         (request.from == nullptr || call.source.describes(*context_.device, *request.from));
 }
 
 // Checks a request and readies a slot for it. If this throws, nothing has been posted.
 int GatherScatterState::accept(const Request& request) {
   const int slot = calls_.lowest_free();
   GatherScatterCall& call = calls_[slot];
-  const ConstField& field = request.to;
+  const Field& field = request.to;
+  const bool is_new = !repeats_last(request, slot);
+  if (is_new) last_ = {};
   check_call(
-      context_, [&] { bind(request, call); },
+      context_,
+      [&] {
+        if (is_new) bind(request, call);
+        admit(request, call);
+      },
       [&] {
         const int combine = static_cast<int>(request.gslib_combine.value_or(Combine::sum));
         return concat(name_of(request.action), " with ",
                       request.gslib_combine ? concat("op ", combine) : concat(name_of(request.op)),
                       " of ", name_of(field.type), " x ", field.width);
       });
-
-  call.action = operator_entry(request.action).get();
-  if (call.action == nullptr || !call.action->engine().is_prepared(call.word_bytes, slot)) {
-    refuse_while_capturing(*context_.device, call.stream, "an unprepared call; call prepare first");
-    call.action = &prepare_slots(request.action, field.type, field.width, slot + 1, {});
-  }
-  call.rounds = &call.action->engine().rounds(call.word_bytes, slot);
+  if (is_new) assign_transfers(request, slot);
   for (const auto& transfer : *call.rounds) transfer->require_capturable(call.stream);
   ++context_.counters.calls;
   return slot;

@@ -13,9 +13,9 @@ namespace seam::detail {
 
 /// A call as the caller made it.
 struct Request {
-  Action action = Action::apply;
-  const ConstField* from = nullptr;  ///< Null if in place.
-  ConstField to{};
+  Action action;
+  const ConstField* from;  ///< Null if in place.
+  const Field& to;
   Op op = Op::sum;
   Stream stream{};
   const Mask* mask = nullptr;
@@ -52,11 +52,24 @@ class GatherScatterState {
     std::size_t to;
   };
 
+  // With the fields in that slot's operands, all that `bind` and `assign_transfers` depend on.
+  struct Kind {
+    int slot = -1;
+    Action action = Action::apply;
+    Op op = Op::sum;
+    std::optional<Combine> gslib_combine{};
+
+    friend bool operator==(const Kind&, const Kind&) = default;
+  };
+
   [[nodiscard]] Lengths lengths_of(Action action);
   [[nodiscard]] std::unique_ptr<Operator>& operator_entry(Action action);
   Operator& prepare_slots(Action action, Type type, int width, int slots,
                           const std::function<void(Stream)>& work);
   void bind(const Request& request, GatherScatterCall& call);
+  void admit(const Request& request, GatherScatterCall& call);
+  void assign_transfers(const Request& request, int slot);
+  [[nodiscard]] bool repeats_last(const Request& request, int slot);
   [[nodiscard]] int accept(const Request& request);
 
   Context context_;
@@ -65,6 +78,7 @@ class GatherScatterState {
   std::shared_ptr<const GroupKernel> groups_;
   std::array<std::unique_ptr<Operator>, 6> operators_;  // By action; planned when first used.
   Slots<GatherScatterCall> calls_;
+  Kind last_;
 };
 
 }  // namespace seam::detail

@@ -4,7 +4,7 @@ target_compile_options(seam_test_oracle PRIVATE -O1)
 target_link_libraries(seam_test_oracle PUBLIC seam_test_rig)
 
 seam_test(gather_scatter
-  SOURCES errors_test.cpp property_test.cpp usage_test.cpp
+  SOURCES errors_test.cpp large_test.cpp property_test.cpp repeats_test.cpp usage_test.cpp
   LIBRARIES seam_test_oracle
   RANKS 1 2 3 7 GPU_RANKS 1 2 3 7 KOKKOS_RANKS 1 3)
 
