@@ -1,4 +1,6 @@
+#include <optional>
 #include <seam/gather_scatter.hpp>
+#include <utility>
 
 #include "bench/peers/contender.hpp"
 
@@ -20,9 +22,8 @@ class SeamSummer final : public Summer {
   GatherScatter handle_;
 };
 
-Contender seam_with(Route route, Options options) {
-  options.route = route;
-  return {"seam", std::string(to_string(route)), [options](MPI_Comm comm, Ids ids) {
+Contender seam_with(std::string method, const Options& options) {
+  return {"seam", std::move(method), [options](MPI_Comm comm, Ids ids) {
             return std::make_unique<SeamSummer>(comm, ids, options);
           }};
 }
@@ -30,13 +31,20 @@ Contender seam_with(Route route, Options options) {
 }  // namespace
 
 std::vector<Contender> seam_contenders(const Options& options) {
-  std::vector<Contender> contenders{seam_with(options.route.value_or(Route::automatic), options)};
-  if (options.route) return contenders;
+  const auto with = [&](Route route, std::optional<SameNode> same_node) {
+    Options fixed = options;
+    fixed.route = route;
+    fixed.same_node = same_node;
+    return seam_with(std::string(to_string(route)) + (same_node == SameNode::off ? "-mpi" : ""),
+                     fixed);
+  };
+  if (options.route) return {with(*options.route, options.same_node)};
+  std::vector<Contender> contenders{with(Route::automatic, options.same_node),
+                                    with(Route::crystal, options.same_node)};
+  if (options.same_node) return contenders;
   // These go through MPI, as the peers' methods do, which also leaves nothing to tune.
-  Options plain = options;
-  plain.same_node = options.same_node.value_or(SameNode::off);
-  contenders.push_back(seam_with(Route::pairwise, plain));
-  contenders.push_back(seam_with(Route::crystal, plain));
+  contenders.push_back(with(Route::pairwise, SameNode::off));
+  contenders.push_back(with(Route::crystal, SameNode::off));
   return contenders;
 }
 
