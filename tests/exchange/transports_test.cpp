@@ -1,6 +1,7 @@
 // Every route and transport under stress: calls back to back, a late rank and poisoned buffers.
 // SEAM_TEST_ROUNDS sets the number of calls.
 #include <chrono>
+#include <cmath>
 #include <cstdio>
 #include <cstdlib>
 #include <numeric>
@@ -45,10 +46,13 @@ TEST(Transports, AllGiveTheOraclesBitsCallAfterCall) {
 
   const Rig rig(true);
   DeviceVector<std::uint64_t> fields(rig, before);
+  // A call on these NaNs leaves them in every buffer along the way.
+  const DeviceVector<double> poison(rig, std::vector<double>(points, NAN));
   for (const Options& options : every_policy(rig)) {
     GatherScatter gs = rig.gather_scatter(oracle.ids(world_rank()), options);
     fields.write(before);
     for (std::size_t round = 0; round < round_count(); ++round) {
+      if (round % 50 == 0) gs.apply(poison.data(), Op::sum, rig.stream());
       dawdle_now_and_then(round);
       gs.apply(reinterpret_cast<double*>(fields.data() + round * points), Op::sum, rig.stream());
     }
