@@ -20,8 +20,9 @@ class Device;
 /// A Kokkos installation has at most three execution spaces, and Seam is compiled for them all.
 enum class KokkosSpace { preferred, host, serial };
 
-/// The back end asked for, if it can reach the space's memory; else the best one that can.
-SEAM_API Backend choose_kokkos_backend(std::optional<Backend> asked, KokkosSpace space);
+/// The back end asked for, or else the best one. None if it cannot reach the space's memory.
+SEAM_API std::optional<Backend> choose_kokkos_backend(std::optional<Backend> asked,
+                                                      KokkosSpace space);
 
 /// On this device a stream is the address of an instance, and the null stream is `instance`.
 SEAM_API std::shared_ptr<Device> make_kokkos_device(KokkosSpace space,
@@ -32,14 +33,11 @@ class KokkosBinding {
  public:
   KokkosBinding(const Space& space, Options options)
       : options_(std::move(options)), instances_(std::make_shared<std::deque<Space>>(1, space)) {
-    try {
-      options_.backend = choose_kokkos_backend(options_.backend, kind);
-      needs_device_ = options_.backend == Backend::kokkos;
-    } catch (const Error&) {
-      // Throwing here would leave the other ranks waiting in the set-up. That refuses, on all
-      // ranks, a Kokkos device beside another back end.
-      needs_device_ = true;
-    }
+    // Throwing here would leave the other ranks waiting in the set-up. That refuses, on all ranks,
+    // a Kokkos device beside another back end.
+    const std::optional<Backend> chosen = choose_kokkos_backend(options_.backend, kind);
+    needs_device_ = !chosen || *chosen == Backend::kokkos;
+    if (chosen) options_.backend = chosen;
   }
 
   [[nodiscard]] const Options& options() const { return options_; }

@@ -31,18 +31,13 @@ constexpr Backend native_backend<Kokkos::HIP> = Backend::hip;
 
 }  // namespace
 
-Backend choose_kokkos_backend(std::optional<Backend> asked, KokkosSpace space) {
-  return visit_space(space, [&](auto tag) {
+std::optional<Backend> choose_kokkos_backend(std::optional<Backend> asked, KokkosSpace space) {
+  return visit_space(space, [&](auto tag) -> std::optional<Backend> {
     using Space = typename decltype(tag)::type;
     constexpr Backend native = native_backend<Space>;
     // On the host, Kokkos's threads are the ones that the caller has set up.
     if (!asked) return native == Backend::host ? Backend::kokkos : native;
-    if (*asked != native && *asked != Backend::kokkos) {
-      fail(ErrorCode::invalid_option, "backend=", to_string(*asked), " cannot run on Kokkos's ",
-           Space::name(), " space in this build; use ",
-           native == Backend::kokkos ? "" : concat(to_string(native), " or "), "kokkos");
-    }
-    return *asked;
+    return *asked == native || *asked == Backend::kokkos ? asked : std::nullopt;
   });
 }
 
