@@ -6,8 +6,7 @@
 namespace seam::detail::host {
 namespace {
 
-/// Smaller sheets cost more in loop overhead than they save in indices.
-constexpr int least_sheet_pairs = 16;
+constexpr int least_sheet_pairs = Sheet::least_columns * Sheet::least_columns;
 /// Any two points lie on a line, so it takes a third to show a stride.
 constexpr int least_side = 3;
 constexpr int longest_side = 32;
@@ -101,7 +100,7 @@ class PairWindow {
     });
     if (!has_row) return sheet;
     while (sheet.columns < longest_side && holds(sheet, 0, sheet.columns)) ++sheet.columns;
-    if (sheet.columns * sheet.columns < least_sheet_pairs) return sheet;  // Faces are square.
+    if (sheet.columns < Sheet::least_columns) return sheet;
 
     const bool has_rows = try_strides(k, tries_down, [&](std::int16_t first, std::int16_t second) {
       // Rows that began inside one another could share a pair.

@@ -11,6 +11,9 @@ namespace seam::detail::host {
 
 /// A rectangle of pairs at constant strides: each side is `origin + row * down + column * across`.
 struct Sheet {
+  /// Faces are square, and smaller ones cost more in loop overhead than they save in indices.
+  static constexpr int least_columns = 4;
+
   struct Side {
     Index origin = 0;
     std::int16_t across = 0;

@@ -74,10 +74,10 @@ class TileReducer {
     stream_ = address_of(start);
     stream_step_ = bytes_in(Tiles::points) / (groups + 1) + 1;
   }
-  /// A tile has about two groups for each cache line of a scalar field.
+  /// Up to order 11, a scalar field has at least three groups for two cache lines.
   template <int groups>
   void advance_stream() {
-    constexpr int requests = (groups * width + 1) / 2;
+    constexpr int requests = (2 * groups * width + 2) / 3;
     for (int k = 0; k < requests && prefetches; ++k) {
       prefetch_for_later(pointer(stream_ + k * cache_line_bytes));
     }
@@ -98,55 +98,66 @@ class TileReducer {
     for (int k = 0; k < count; ++k) results[k].store(second + k * second_step);
   }
 
-  /// Takes the columns of a sheet from `column` on, `count` at a time for as long as they last.
-  /// If they are `adjacent` on both sides, their scalars are one run.
+  /// Takes `count` columns of a sheet, from `column` on. If they are `adjacent` on both sides,
+  /// their scalars are one run.
   template <int count, bool adjacent>
-  int reduce_columns(const Sheet& sheet, int column, const Sheet::Side& later) {
+  void reduce_strip(const Sheet& sheet, int column, const Sheet::Side& later) {
     const std::ptrdiff_t first_across = scalars_in(sheet.first.across);
     const std::ptrdiff_t second_across = scalars_in(sheet.second.across);
     const std::uintptr_t later_across = bytes_in(later.across);
-    const bool later_is_a_run = width == 1 && later.across == 1;
     const std::ptrdiff_t first_down = scalars_in(sheet.first.down);
     const std::ptrdiff_t second_down = scalars_in(sheet.second.down);
     const std::uintptr_t later_down = bytes_in(later.down);
-    for (; column + count <= sheet.columns; column += count) {
-      std::ptrdiff_t first = scalars_in(sheet.first.at(0, column));
-      std::ptrdiff_t second = scalars_in(sheet.second.at(0, column));
-      std::uintptr_t soon = address_of(later.at(0, column));
-      for (int rows = sheet.rows; rows > 0; --rows) {
-        advance_stream<count>();
-        request_point(soon);
-        if (!later_is_a_run) {
-          for (std::size_t k = 1; k < count; ++k) request_point(soon + k * later_across);
-        }
-        if constexpr (adjacent) {
-          reduce_pairs<count * width / 2, 2>(data_ + first, 2, data_ + second, 2);
-        } else {
-          reduce_pairs<count, width>(data_ + first, first_across, data_ + second, second_across);
-        }
-        first += first_down;
-        second += second_down;
-        soon += later_down;
+    const bool later_is_a_run = width == 1 && later.across == 1;
+    std::ptrdiff_t first = scalars_in(sheet.first.at(0, column));
+    std::ptrdiff_t second = scalars_in(sheet.second.at(0, column));
+    std::uintptr_t soon = address_of(later.at(0, column));
+    for (int rows = sheet.rows; rows > 0; --rows) {
+      advance_stream<count>();
+      request_point(soon);
+      if (!later_is_a_run) {
+        for (std::size_t k = 1; k < count; ++k) request_point(soon + k * later_across);
       }
+      if constexpr (adjacent) {
+        constexpr int last = count * width - 1;
+        reduce_pairs<count * width / 2, 2>(data_ + first, 2, data_ + second, 2);
+        if (last % 2 == 0) reduce_pairs<1, 1>(data_ + first + last, 0, data_ + second + last, 0);
+      } else {
+        reduce_pairs<count, width>(data_ + first, first_across, data_ + second, second_across);
+      }
+      first += first_down;
+      second += second_down;
+      soon += later_down;
     }
-    return column;
+  }
+
+  /// Short rows are mostly loop overhead, so this takes them in strips of a fixed width.
+  template <bool adjacent>
+  void reduce_in_strips(const Sheet& sheet, const Sheet::Side& later) {
+    static_assert(Sheet::least_columns >= 3);
+    int column = 0;
+    for (; sheet.columns - column > 6; column += 4) reduce_strip<4, adjacent>(sheet, column, later);
+    switch (sheet.columns - column) {
+      case 6:
+        return reduce_strip<6, adjacent>(sheet, column, later);
+      case 5:
+        return reduce_strip<5, adjacent>(sheet, column, later);
+      case 4:
+        return reduce_strip<4, adjacent>(sheet, column, later);
+      default:
+        return reduce_strip<3, adjacent>(sheet, column, later);
+    }
   }
 
   void reduce_sheet(const Sheet& sheet, const Sheet::Side& later) {
-    int column = 0;
     if constexpr (is_tuned<how, T> && std::is_same_v<Stride, Fixed<width>>) {
-      // Short rows are mostly loop overhead. Six is a whole row at order 7, the usual choice.
-      if (sheet.first.across == 1 && sheet.second.across == 1) {
-        column = reduce_columns<6, true>(sheet, column, later);
-        if (column == sheet.columns) return;
-        column = reduce_columns<2, true>(sheet, column, later);
-      } else {
-        column = reduce_columns<6, false>(sheet, column, later);
-        if (column == sheet.columns) return;
-        column = reduce_columns<2, false>(sheet, column, later);
-      }
+      if (sheet.first.across == 1 && sheet.second.across == 1)
+        return reduce_in_strips<true>(sheet, later);
+      reduce_in_strips<false>(sheet, later);
+    } else {
+      for (int column = 0; column < sheet.columns; ++column)
+        reduce_strip<1, false>(sheet, column, later);
     }
-    reduce_columns<1, false>(sheet, column, later);
   }
 
   template <class Size>
