@@ -18,7 +18,7 @@ constexpr std::uint64_t magnitude(std::int64_t id) noexcept {
 struct FirstPoints {
   /// For each point, the first one with the same |id|. A point with id 0 is its own.
   std::vector<Index> of_point;
-  /// The same for an |id| that occurs. It holds a table of up to 8 bytes a point, and needs the
+  /// The same for an |id| that occurs. It holds a table of up to 12 bytes a point, and needs the
   /// ids.
   std::function<Index(std::uint64_t)> of_id;
 };

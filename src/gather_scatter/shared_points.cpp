@@ -28,8 +28,7 @@ struct BlockNotice {
 
 // Puts each distinct id in a block. A small cache finds recent blocks. One that has dropped out of
 // it begins again, which does no harm: no id is in both parts.
-std::vector<IdBlock> gather_blocks(std::span<const std::int64_t> ids,
-                                   std::span<const Index> first) {
+std::vector<IdBlock> gather_blocks(std::span<const std::int64_t> ids, FirstPoints& first) {
   struct Recent {
     std::uint64_t number = ~std::uint64_t{0};
     Index index = 0;
@@ -43,12 +42,14 @@ std::vector<IdBlock> gather_blocks(std::span<const std::int64_t> ids,
     if (seen.number == run.number) {
       blocks[seen.index].members |= run.members;
     } else {
+      // Scattered ids take a block each, and then the table has to make room.
+      if (blocks.size() == ids.size() / 4) first.of_id = nullptr;
       seen = {run.number, static_cast<Index>(blocks.size())};
       blocks.push_back({run.number, run.members});
     }
   };
   for (Index point = 0; point < ids.size(); ++point) {
-    if (first[point] != point || ids[point] == 0) continue;
+    if (first.of_point[point] != point || ids[point] == 0) continue;
     const std::uint64_t id = magnitude(ids[point]);
     if (id / block_ids != run.number) {
       end_run();
@@ -112,12 +113,12 @@ void answer_blocks(std::vector<BlockNotice>& notices) {
 }  // namespace
 
 std::vector<Index> find_shared_points(Router& router, std::span<const std::int64_t> ids,
-                                      const FirstPoints& first, const DiscoveryLimits& limits) {
+                                      FirstPoints& first, const DiscoveryLimits& limits) {
   const Communicator& comm = router.comm();
   std::vector<IdBlock> blocks;
-  router.attempt([&] { blocks = gather_blocks(ids, first.of_point); });
-  const Lists<Index> batches = deal_batches(router, blocks.size(), limits.batch_records,
-                                            [&](std::size_t k) { return blocks[k].number; });
+  router.attempt([&] { blocks = gather_blocks(ids, first); });
+  Lists<Index> batches = deal_batches(router, blocks.size(), limits.batch_records,
+                                      [&](std::size_t k) { return blocks[k].number; });
   for (std::size_t batch = 0; batch < batches.size(); ++batch) {
     std::vector<BlockNotice> notices;
     router.attempt([&] {
@@ -135,7 +136,16 @@ std::vector<Index> find_shared_points(Router& router, std::span<const std::int64
   }
 
   std::vector<Index> shared;
-  comm.together([&] { shared = points_of(blocks, first); });
+  comm.together([&] {
+    batches = {};
+    std::erase_if(blocks, [](const IdBlock& block) { return block.members == 0; });
+    if (!first.of_id && !blocks.empty()) {
+      blocks = std::vector(blocks);  // Without the spare room.
+      first = {};
+      first = first_points(ids);
+    }
+    shared = points_of(blocks, first);
+  });
   return shared;
 }
 

@@ -12,9 +12,10 @@
 
 namespace seam::detail {
 
-/// Collective. The first points, ascending, of the groups that other ranks hold too.
+/// Collective. The first points, ascending, of the groups that other ranks hold too. May drop
+/// `first.of_id`.
 std::vector<Index> find_shared_points(Router& router, std::span<const std::int64_t> ids,
-                                      const FirstPoints& first, const DiscoveryLimits& limits);
+                                      FirstPoints& first, const DiscoveryLimits& limits);
 
 /// Collective. From `topology.shared`, fills in `shared_groups`, `sharers` and `any_hub`. Returns
 /// the number of shared ids whose home is this rank.

@@ -174,7 +174,7 @@ Topology discover(const Communicator& comm, std::span<const std::int64_t> ids,
   std::vector<Index> shared_points;
   if (comm.size() > 1) shared_points = find_shared_points(router, ids, first, limits);
 
-  first.of_id = nullptr;
+  first.of_id = nullptr;  // Its memory goes to the lists.
   std::uint64_t unique_ids = 0;
   router.attempt([&] {
     const std::size_t groups =
