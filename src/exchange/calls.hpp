@@ -1,6 +1,7 @@
 // What GatherScatter and Exchange do alike around a call: slots, checks and preparation.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <functional>
 #include <memory>
@@ -35,11 +36,29 @@ class SortingRoom {
 template <class Call>
 class Slots {
  public:
+  /// Keeps the lowest free slot, with its tags and buffers, from the calls that the caller's own
+  /// work makes in the middle of an operation.
+  class Hold {
+   public:
+    explicit Hold(Slots& slots)
+        : held_(slots.held_[static_cast<std::size_t>(slots.lowest_free())]) {
+      held_ = true;
+    }
+    Hold(const Hold&) = delete;
+    Hold& operator=(const Hold&) = delete;
+    ~Hold() { held_ = false; }
+
+   private:
+    bool& held_;
+  };
+
+  [[nodiscard]] Hold hold() { return Hold(*this); }
+
   /// The same on all ranks, since they start and finish operations in the same order.
   [[nodiscard]] int lowest_free() {
     int slot = 0;
     for (const auto& call : calls_) {
-      if (!call->busy) return slot;
+      if (!call->busy && !held_[static_cast<std::size_t>(slot)]) return slot;
       ++slot;
     }
     reserve(slot + 1);
@@ -61,6 +80,7 @@ class Slots {
 
  private:
   std::vector<std::unique_ptr<Call>> calls_;
+  std::array<bool, limits::operations_in_flight> held_{};
 };
 
 /// Runs a call's checks. Under `check=on` that is collective: a failure reaches all ranks, and so

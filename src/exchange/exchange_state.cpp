@@ -69,6 +69,7 @@ void ExchangeState::prepare_slots(Type type, int width, int slots,
     if (overlap) {
       call.transfer->send(stream);
       call.transfer->flush();
+      const auto held = calls_.hold();
       overlap.run(stream);
     } else {
       call.transfer->send_and_await_all(stream);

@@ -108,7 +108,11 @@ Operator& GatherScatterState::prepare_slots(Action action, Type type, int width,
     call.rounds = &rounds;
     call.stream = stream;
     planned.start(call, static_cast<bool>(overlap));
-    if (overlap) overlap.run(stream);
+    if (overlap) {
+      const auto held = calls_.hold();
+      overlap.run(stream);
+      last_ = {};  // The work may have used transfers that this tuning will replace.
+    }
     planned.finish(call);
   };
   planned.engine().prepare(

@@ -19,24 +19,10 @@ std::span<const Schedule> allowed_schedules(const LatticeState& state, const Ove
   return state.context.settings.boundary == Boundary::fused ? offered.subspan(1) : offered;
 }
 
-// Keeps an exchange that a stencil's own functions start from taking the same tags and buffers.
-class HeldSlot {
- public:
-  explicit HeldSlot(Slots<HaloSlot>& slots) : slot_(slots[slots.lowest_free()]) {
-    slot_.busy = true;
-  }
-  HeldSlot(const HeldSlot&) = delete;
-  HeldSlot& operator=(const HeldSlot&) = delete;
-  ~HeldSlot() { slot_.busy = false; }
-
- private:
-  HaloSlot& slot_;
-};
-
 // `transfer` belongs to the lowest free slot.
 void run_schedule(const Faces& faces, const OverlappedWork& work, Schedule schedule,
                   Transfer& transfer, Stream stream) {
-  const HeldSlot held(faces.state().slots);
+  const auto held = faces.state().slots.hold();
   const bool computes = !faces.state().context.omissions.local_work;
   faces.pack(transfer, stream);
   if (schedule == Schedule::single_pass) {

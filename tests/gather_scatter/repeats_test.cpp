@@ -68,6 +68,21 @@ TEST_F(Repeats, ABadCallIsRefusedEveryTime) {
   });
 }
 
+// The tuner runs this work in the middle of its own operations, and then replaces the transfers.
+TEST_F(Repeats, TheWorkToOverlapMayUseTheHandle) {
+  if (backend() != Backend::host) GTEST_SKIP() << "tuning frees memory, which waits for a GPU";
+  GatherScatter tuned = rig.gather_scatter(repeated_ids, {.route = Route::crystal, .timeout = 60});
+  const auto sum = [&](DeviceVector<double>& field) {
+    reset();
+    tuned.apply(field, Op::sum, stream);
+    EXPECT_EQ(field.read()[0], 5 * ranks);
+  };
+  tuned.prepare(Type::float64, 1, 1, [&](Stream) { sum(u); });
+  DeviceVector<double> other(rig, {0, 0, 0});
+  const Pending first = tuned.start(other, Op::sum, stream);
+  sum(world_rank() == 0 ? u : v);
+}
+
 TEST_F(Repeats, AListOfPointersIsReadEveryTime) {
   reset();
   double* arrays[] = {u.data(), u.data() + 3};
