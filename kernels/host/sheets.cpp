@@ -16,7 +16,7 @@ constexpr std::int64_t longest_stride = 1024;
 constexpr std::size_t tries_across = 3;
 constexpr std::size_t tries_down = std::size_t{4} * longest_side;
 
-/// The pairs whose first points lie in one stretch of the field, short enough to stay in cache.
+/// The pairs whose first points lie in one range of the field, short enough to stay in cache.
 class PairWindow {
  public:
   static constexpr Index points = Index{1} << 16;

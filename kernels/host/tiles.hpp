@@ -1,4 +1,4 @@
-// The host's plan for groups: what to reduce as one pass reaches each stretch of the field.
+// The host's plan for groups: what to reduce as one pass reaches each tile of the field.
 #pragma once
 
 #include <cstddef>

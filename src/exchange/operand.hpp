@@ -55,7 +55,7 @@ class Operand {
   }
 
  private:
-  // A stretch of the caller's memory.
+  // A range of the caller's memory.
   struct Extent {
     std::byte* data;
     std::size_t bytes;
