@@ -7,6 +7,8 @@
 #include <seam/capabilities.hpp>
 #include <set>
 #include <string>
+#include <type_traits>
+#include <utility>
 
 #include "bindings/oracle.hpp"
 
@@ -29,10 +31,9 @@ static_assert(has_size<seam_geometry>(88) && has_size<seam_box>(68) &&
               has_size<seam_ghosts>(408) && has_size<seam_stencil>(88));
 
 template <int... constants>
-constexpr bool count_from_zero = [] {
-  int next = 0;
-  return ((constants == next++) && ...);
-}();
+constexpr bool count_from_zero =
+    std::is_same_v<std::integer_sequence<int, constants...>,
+                   std::make_integer_sequence<int, sizeof...(constants)>>;
 static_assert(count_from_zero<SEAM_FLOAT32, SEAM_FLOAT64, SEAM_INT32, SEAM_INT64, SEAM_COMPLEX64,
                               SEAM_COMPLEX128>);
 static_assert(
@@ -45,7 +46,8 @@ static_assert(count_from_zero<SEAM_EVEN, SEAM_ODD, SEAM_BOTH_PARITIES> &&
               count_from_zero<SEAM_DEVICE_MEMORY, SEAM_MAPPED_MEMORY> &&
               count_from_zero<SEAM_BACKWARD, SEAM_FORWARD> &&
               count_from_zero<SEAM_NO_TWIST, SEAM_TWIST_SINGLET, SEAM_TWIST_DOUBLET>);
-static_assert(SEAM_FIXED16 == 100 && SEAM_FIXED8 == 101 && SEAM_SAME_PRECISION == -1);
+static_assert(count_from_zero<SEAM_FIXED16 - 100, SEAM_FIXED8 - 100>);
+static_assert(count_from_zero<SEAM_SAME_PRECISION + 1>);
 
 testing::AssertionResult failed_with(seam_status status, seam_status code, const char* words) {
   if (status == code && std::string(seam_last_error()).find(words) != std::string::npos) {

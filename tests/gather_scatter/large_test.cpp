@@ -37,8 +37,8 @@ double value_at(int rank, std::size_t point, bool whole) {
 }
 
 std::vector<double> slab_sums(const Ids& ids, bool whole) {
-  const auto end = static_cast<std::size_t>(
-      slab_width * slab_width * world_size() * slab_layers * slab_order + 1);
+  const int points = slab_width * slab_width * world_size() * slab_layers * slab_order;
+  const std::size_t end = static_cast<std::size_t>(points) + 1;
   std::vector<double> by_id(end);
   for (int rank = 0; rank < world_size(); ++rank) {
     const Ids theirs = slab_ids(rank);
