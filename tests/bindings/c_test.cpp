@@ -41,13 +41,12 @@ static_assert(
 static_assert(count_from_zero<SEAM_INTERLEAVED, SEAM_STRIDED, SEAM_SEPARATE>);
 static_assert(count_from_zero<SEAM_APPLY, SEAM_APPLY_TRANSPOSED, SEAM_GATHER, SEAM_SCATTER,
                               SEAM_UPDATE_GHOSTS, SEAM_REDUCE_GHOSTS>);
-static_assert(count_from_zero<SEAM_EVEN, SEAM_ODD, SEAM_BOTH_PARITIES> &&
-              count_from_zero<SEAM_UKQCD, SEAM_DEGRAND_ROSSI> &&
-              count_from_zero<SEAM_DEVICE_MEMORY, SEAM_MAPPED_MEMORY> &&
-              count_from_zero<SEAM_BACKWARD, SEAM_FORWARD> &&
-              count_from_zero<SEAM_NO_TWIST, SEAM_TWIST_SINGLET, SEAM_TWIST_DOUBLET>);
-static_assert(count_from_zero<SEAM_FIXED16 - 100, SEAM_FIXED8 - 100>);
-static_assert(count_from_zero<SEAM_SAME_PRECISION + 1>);
+static_assert(count_from_zero<SEAM_EVEN, SEAM_ODD, SEAM_BOTH_PARITIES>);
+static_assert(count_from_zero<SEAM_UKQCD, SEAM_DEGRAND_ROSSI>);
+static_assert(count_from_zero<SEAM_DEVICE_MEMORY, SEAM_MAPPED_MEMORY>);
+static_assert(count_from_zero<SEAM_BACKWARD, SEAM_FORWARD>);
+static_assert(count_from_zero<SEAM_NO_TWIST, SEAM_TWIST_SINGLET, SEAM_TWIST_DOUBLET>);
+static_assert(SEAM_FIXED16 == 100 && SEAM_FIXED8 == 101 && SEAM_SAME_PRECISION == -1);
 
 testing::AssertionResult failed_with(seam_status status, seam_status code, const char* words) {
   if (status == code && std::string(seam_last_error()).find(words) != std::string::npos) {
