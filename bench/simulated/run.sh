@@ -47,6 +47,9 @@ model=(
 
 echo pattern,route,ranks,microseconds,max_sends,total_words,heap_bytes,peak_heap_bytes,verified
 for ranks in "$@"; do
-  smpirun -np "$ranks" -no-privatize -platform "$here/fat_tree.xml" -hostfile hosts \
-    "${model[@]}" ./libscaling.so "${patterns[@]}"
+  # One launch a pattern: SimGrid slows down with every message that it has already simulated.
+  for pattern in "${patterns[@]}"; do
+    smpirun -np "$ranks" -no-privatize -platform "$here/fat_tree.xml" -hostfile hosts \
+      "${model[@]}" ./libscaling.so "$pattern"
+  done
 done
