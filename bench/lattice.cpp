@@ -6,6 +6,7 @@
 #include <seam/lattice.hpp>
 
 #include "bench/commands.hpp"
+#include "bench/fixed_transport.hpp"
 #include "lattice/state.hpp"
 #include "tool/support/terminal.hpp"
 #include "tool/support/timing.hpp"
@@ -115,9 +116,9 @@ class WilsonTrial {
 
 class LatticeBench : public tool::Command {
   void declare(tool::Arguments& arguments) override {
-    arguments.numbers("--extents", extents_, 2, 1 << 16,
-                      "The lattice's x,y,z,t; by default 32 each on a GPU, and 8 on the host");
-    arguments.choice("--precision", precision_, {"single", "double", "both"}, "Of the fields");
+    arguments.shape("--extents", extents_, 2, 1 << 16,
+                      "Sites along x, y, z and t; by default 32 each on a GPU, and 8 on the host");
+    arguments.choice("--type", type_, {"float32", "float64"}, "The type of the reals; by default each in turn");
     arguments.number("--forced", forced_, 0, 15,
                      "The dimensions to force through the transport: x 1, y 2, z 4, t 8");
     arguments.flag("--tuned-only", tuned_only_, "Leave out the table of fixed policies");
@@ -125,12 +126,9 @@ class LatticeBench : public tool::Command {
   }
 
   bool run(const tool::Session& session) override {
-    if (extents_.empty()) extents_.assign(4, session.backend() == Backend::host ? 8 : 32);
-    if (extents_.size() != 4) {
-      detail::fail(ErrorCode::invalid_argument, "--extents takes four numbers");
-    }
-    if (precision_ != "double") measure(session, Precision::float32, object_["single"]);
-    if (precision_ != "single") measure(session, Precision::float64, object_["double"]);
+    if (extents_ == lattice::Coordinates{}) extents_.fill(session.backend() == Backend::host ? 8 : 32);
+    if (type_ != "float64") measure(session, Precision::float32, object_["float32"]);
+    if (type_ != "float32") measure(session, Precision::float64, object_["float64"]);
     object_["ranks"] = session.comm.size();
     object_["verified"] = verified_;
     session.report(object_, text_ + (verified_ ? "All results agree.\n" : "RESULTS DIFFER.\n"));
@@ -138,7 +136,7 @@ class LatticeBench : public tool::Command {
   }
 
   void measure(const tool::Session& session, Precision precision, tool::Json& object) {
-    lattice::Geometry geometry{{extents_[0], extents_[1], extents_[2], extents_[3]}};
+    lattice::Geometry geometry{extents_};
     WilsonTrial plain(session, geometry, session.options, precision);
     const double copy = plain.copy_seconds();
     const double floor = plain.hop_seconds();
@@ -164,15 +162,9 @@ class LatticeBench : public tool::Command {
     for (const char* policy :
          std::span(halo_policies, tuned_only_ ? 0 : std::size(halo_policies))) {
       session.progress(policy);
-      const Options fixed = parse_options(policy);
-      Options options = session.options;
-      options.route = options.route.value_or(Route::pairwise);
-      options.send = fixed.send;
-      options.receive = fixed.receive;
-      options.same_node = fixed.same_node;
       text_ += "    " + tool::padded(policy, 42);
       try {
-        WilsonTrial trial(session, geometry, options, precision);
+        WilsonTrial trial(session, geometry, with_fixed_transport(session.options, policy), precision);
         for (const Schedule schedule : detail::qcd::all_schedules) {
           const double seconds = trial.hop_seconds(schedule);
           verified_ = trial.agrees_with(plain) && verified_;
@@ -200,8 +192,8 @@ class LatticeBench : public tool::Command {
     text_ += detail::concat("    tuned: ", cell(seconds), choice, "\n\n");
   }
 
-  std::vector<int> extents_;
-  std::string precision_ = "both";
+  lattice::Coordinates extents_{};
+  std::string type_;
   int forced_ = 15;
   bool tuned_only_ = false;
   bool verified_ = true;

@@ -14,7 +14,6 @@ add_subdirectory(mesh)
 
 if(SEAM_BUILD_TOOLS)
   add_subdirectory(tool)
-  add_subdirectory(bench)
 endif()
 
 option(SEAM_FUZZ "Build the parsers' libFuzzer targets; needs Clang" OFF)

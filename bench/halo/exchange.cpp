@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "bench/commands.hpp"
+#include "bench/fixed_transport.hpp"
 #include "bench/halo/measures.hpp"
 #include "exchange/access.hpp"
 #include "exchange/exchange_state.hpp"
@@ -13,19 +14,19 @@ namespace {
 
 struct NamedTransport {
   const char* name;
-  const char* options;
+  const char* options;  ///< Null: whatever the user asked for.
 };
 
 constexpr NamedTransport named_transports[] = {
-    {"staged", "route=pairwise,send=staged,receive=staged,same_node=off"},
-    {"mapped", "route=pairwise,send=mapped,receive=mapped,same_node=off"},
-    {"mapped-staged", "route=pairwise,send=mapped,receive=staged,same_node=off"},
-    {"staged-mapped", "route=pairwise,send=staged,receive=mapped,same_node=off"},
-    {"direct", "route=pairwise,send=direct,receive=direct,same_node=off"},
-    {"nccl", "route=pairwise,send=nccl,same_node=off"},
-    {"copy", "route=pairwise,same_node=copy"},
-    {"write", "route=pairwise,same_node=write"},
-    {"auto", ""}};
+    {"staged", "send=staged,receive=staged,same_node=off"},
+    {"mapped", "send=mapped,receive=mapped,same_node=off"},
+    {"mapped-staged", "send=mapped,receive=staged,same_node=off"},
+    {"staged-mapped", "send=staged,receive=mapped,same_node=off"},
+    {"direct", "send=direct,receive=direct,same_node=off"},
+    {"nccl", "send=nccl,same_node=off"},
+    {"copy", "same_node=copy"},
+    {"write", "same_node=write"},
+    {"auto", nullptr}};
 
 class ExchangeCommand : public tool::Command {
   void declare(tool::Arguments& arguments) override {
@@ -69,7 +70,7 @@ class ExchangeCommand : public tool::Command {
     std::iota(send.indices.begin(), send.indices.end(), 0);
     const IndexList receive{previous, send.indices};
     Exchange exchange(session.comm.get(), {&send, 1}, {&receive, 1},
-                      parse_options(to_string(session.options) + "," + transport.options));
+                      transport.options == nullptr ? session.options : with_fixed_transport(session.options, transport.options));
     detail::Context& context = detail::Access::state(exchange).context();
 
     std::vector<double> values(words);
@@ -102,7 +103,7 @@ class ExchangeCommand : public tool::Command {
     result["seconds"] = seconds;
     result["path"] = to_string(exchange.describe());
     text_ += tool::padded(tool::as_duration(seconds), 10) + (right ? "" : "WRONG ") +
-             (*transport.options == '\0' ? to_string(exchange.describe()) : "") + "\n";
+             (transport.options == nullptr ? to_string(exchange.describe()) : "") + "\n";
     if (parts_) text_ += break_down(session, operation, result);
   }
 

@@ -1,5 +1,4 @@
 // seam lattice FILE
-#include <charconv>
 #include <cmath>
 #include <optional>
 #include <seam/lattice.hpp>
@@ -18,19 +17,6 @@ Json as_list(const lattice::Coordinates& numbers) {
   Json list;
   for (const int number : numbers) list.push_back(number);
   return list;
-}
-
-lattice::Coordinates parse_grid(const std::string& text) {
-  lattice::Coordinates grid{};
-  const char* next = text.data();
-  for (int& ranks : grid) {
-    const auto [end, error] = std::from_chars(next, text.data() + text.size(), ranks);
-    if (error != std::errc() || ranks < 0 || *end != (&ranks == &grid.back() ? '\0' : 'x')) {
-      detail::fail(ErrorCode::invalid_argument, "--grid ", text, " is not of the form 1x1x2x4");
-    }
-    next = end + 1;
-  }
-  return grid;
 }
 
 struct GaugeSummary {
@@ -71,12 +57,11 @@ class LatticeCommand : public Command {
   void declare(Arguments& arguments) override {
     arguments.text("FILE", path_, "An ILDG, SciDAC, NERSC or MILC gauge file");
     arguments.require("FILE");
-    arguments.text("--grid", grid_, "Ranks along x, y, z and t, as in 1x1x2x4; zeros are chosen");
+    arguments.shape("--grid", grid_, 0, 1 << 20, "Ranks along x, y, z and t; zeros are chosen");
     arguments.library_options();
   }
 
   bool run(const Session& session) override {
-    const lattice::Coordinates grid = parse_grid(grid_);
     std::optional<gauge::File> file;
     session.comm.together([&] { file.emplace(path_); });
     const gauge::Header& header = file->header();
@@ -84,7 +69,7 @@ class LatticeCommand : public Command {
     // Forcing every dimension takes the links through the halo exchange even on one rank.
     const lattice::Lattice lattice(
         session.comm.get(),
-        {.extents = header.extents, .grid = grid, .forced = lattice::all_dimensions},
+        {.extents = header.extents, .grid = grid_, .forced = lattice::all_dimensions},
         session.options);
     const GaugeSummary found = summarise(session, lattice, *file);
     const bool checksum_ok = header.checksum.value_or(found.checksum) == found.checksum;
@@ -132,7 +117,7 @@ class LatticeCommand : public Command {
   }
 
   std::string path_;
-  std::string grid_ = "0x0x0x0";
+  lattice::Coordinates grid_{};
 };
 
 }  // namespace

@@ -4,11 +4,13 @@ set_target_properties(seam_tool_probe PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
 target_link_libraries(seam_tool_probe PRIVATE seam_tool_support)
 
-seam_test(tool SOURCES parts_test.cpp run_test.cpp LIBRARIES seam_test_meshes seam_tool_support)
-add_dependencies(test_tool seam_tool seam_tool_probe)
+seam_test(tool SOURCES bench_test.cpp parts_test.cpp run_test.cpp
+          LIBRARIES seam_test_meshes seam_tool_support)
+add_dependencies(test_tool seam_bench seam_tool seam_tool_probe)
 list(JOIN MPIEXEC_PREFLAGS " " mpiexec_flags)
 target_compile_definitions(test_tool PRIVATE
   SEAM_TOOL="$<TARGET_FILE:seam_tool>" SEAM_PROBE="$<TARGET_FILE:seam_tool_probe>"
+  SEAM_BENCH="$<TARGET_FILE:seam_bench>"
   "SEAM_MPIEXEC=\"'${MPIEXEC_EXECUTABLE}' ${MPIEXEC_NUMPROC_FLAG}\""
   "SEAM_MPIEXEC_FLAGS=\"${mpiexec_flags}\"" SEAM_TEST_MAX_RANKS=${SEAM_TEST_MAX_RANKS})
 

@@ -139,6 +139,19 @@ void Arguments::numbers(const std::string& name, std::vector<int>& target, int l
       ->default_str(CLI::detail::join(target, ","));
 }
 
+void Arguments::shape(const std::string& name, std::array<int, 4>& target, int least, int most,
+                      const std::string& help) {
+  add_argument(app_, name, help, [=, &target](const std::string& value) {
+    const std::vector<std::string> parts = CLI::detail::split(value, 'x');
+    if (parts.size() != target.size() || value.ends_with('x')) {
+      fail(ErrorCode::invalid_argument, name, " ", value, " is not of the form 2x2x4x8");
+    }
+    for (std::size_t k = 0; k < target.size(); ++k) {
+      target[k] = number_in_range(concat("each part of ", name), parts[k], least, most);
+    }
+  })->type_name("NxNxNxN");
+}
+
 void Arguments::require(const std::string& name) {
   app_.get_option(name)->required()->default_str("");
 }

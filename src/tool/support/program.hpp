@@ -5,6 +5,7 @@
 //     return run_program(argc, argv, "seam", "...", {{"run", "Sums on a mesh", make_run_command}});
 #pragma once
 
+#include <array>
 #include <functional>
 #include <initializer_list>
 #include <memory>
@@ -37,6 +38,9 @@ class Arguments {
   /// Separated by commas.
   void numbers(const std::string& name, std::vector<int>& target, int least, int most,
                const std::string& help);
+  /// A number for each of x, y, z and t, as in 1x1x2x4.
+  void shape(const std::string& name, std::array<int, 4>& target, int least, int most,
+             const std::string& help);
 
   /// Makes an argument that is already declared compulsory.
   void require(const std::string& name);
