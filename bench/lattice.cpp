@@ -117,8 +117,9 @@ class WilsonTrial {
 class LatticeBench : public tool::Command {
   void declare(tool::Arguments& arguments) override {
     arguments.shape("--extents", extents_, 2, 1 << 16,
-                      "Sites along x, y, z and t; by default 32 each on a GPU, and 8 on the host");
-    arguments.choice("--type", type_, {"float32", "float64"}, "The type of the reals; by default each in turn");
+                    "Sites along x, y, z and t; by default 32 each on a GPU, and 8 on the host");
+    arguments.choice("--type", type_, {"float32", "float64"},
+                     "The type of the reals; by default each in turn");
     arguments.number("--forced", forced_, 0, 15,
                      "The dimensions to force through the transport: x 1, y 2, z 4, t 8");
     arguments.flag("--tuned-only", tuned_only_, "Leave out the table of fixed policies");
@@ -126,7 +127,8 @@ class LatticeBench : public tool::Command {
   }
 
   bool run(const tool::Session& session) override {
-    if (extents_ == lattice::Coordinates{}) extents_.fill(session.backend() == Backend::host ? 8 : 32);
+    if (extents_ == lattice::Coordinates{})
+      extents_.fill(session.backend() == Backend::host ? 8 : 32);
     if (type_ != "float64") measure(session, Precision::float32, object_["float32"]);
     if (type_ != "float32") measure(session, Precision::float64, object_["float64"]);
     object_["ranks"] = session.comm.size();
@@ -164,7 +166,8 @@ class LatticeBench : public tool::Command {
       session.progress(policy);
       text_ += "    " + tool::padded(policy, 42);
       try {
-        WilsonTrial trial(session, geometry, with_fixed_transport(session.options, policy), precision);
+        WilsonTrial trial(session, geometry, with_fixed_transport(session.options, policy),
+                          precision);
         for (const Schedule schedule : detail::qcd::all_schedules) {
           const double seconds = trial.hop_seconds(schedule);
           verified_ = trial.agrees_with(plain) && verified_;

@@ -70,7 +70,9 @@ class ExchangeCommand : public tool::Command {
     std::iota(send.indices.begin(), send.indices.end(), 0);
     const IndexList receive{previous, send.indices};
     Exchange exchange(session.comm.get(), {&send, 1}, {&receive, 1},
-                      transport.options == nullptr ? session.options : with_fixed_transport(session.options, transport.options));
+                      transport.options == nullptr
+                          ? session.options
+                          : with_fixed_transport(session.options, transport.options));
     detail::Context& context = detail::Access::state(exchange).context();
 
     std::vector<double> values(words);

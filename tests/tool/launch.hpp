@@ -48,7 +48,8 @@ inline Launch launch(int ranks, const std::string& command) {
   Launch result{WIFEXITED(status) ? WEXITSTATUS(status) : -1, contents_of(scratch.path("out")), {}};
   std::ifstream errors(scratch.path("err"));
   for (std::string error; std::getline(errors, error);) {
-    if (error.starts_with("seam: ") || error.starts_with("seam-bench: ")) result.errors.push_back(error);
+    if (error.starts_with("seam: ") || error.starts_with("seam-bench: "))
+      result.errors.push_back(error);
   }
   return result;
 }
