@@ -26,7 +26,10 @@ struct TuneCache {
 
 /// Skips lines that make no sense. Empty text is an empty cache.
 TuneCache parse_tune_cache(std::string_view text);
-std::string format_tune_cache(const TuneCache& cache);
+
+/// `text`, which is in the current format, with this line for `key`. All other lines are kept, also
+/// those that make no sense here: they may to whoever wrote them.
+std::string with_choice(std::string_view text, std::string_view key, std::string_view choice);
 
 std::optional<std::string> find_in_tune_cache(const std::string& path, const std::string& key);
 

@@ -60,7 +60,6 @@ TEST(TuneCache, VersionOneReads) {
   for (const std::string& text : {clean, edited}) {
     const detail::TuneCache cache = detail::parse_tune_cache(text);
     EXPECT_EQ(cache.choices, (std::map<std::string, std::string>{{key, choice}}));
-    EXPECT_EQ(detail::format_tune_cache(cache), clean);
   }
 }
 

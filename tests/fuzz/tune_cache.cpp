@@ -1,12 +1,16 @@
-// No text makes the parser throw, and what it keeps survives being written again.
+// No text makes the parser throw, and all that it finds survives a merge.
 #include "exchange/tune_cache.hpp"
 
 #include "fuzz/require.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace seam::detail;
-  const TuneCache cache = parse_tune_cache(seam::test::as_text(data, size));
-  seam::test::require(parse_tune_cache(format_tune_cache(cache)).choices == cache.choices,
-                      "choices read back");
+  const std::string_view text = seam::test::as_text(data, size);
+  TuneCache cache = parse_tune_cache(text);
+  if (cache.state != TuneCache::State::current) return 0;
+  cache.choices["first"] = "route=node";
+  seam::test::require(
+      parse_tune_cache(with_choice(text, "first", "route=node")).choices == cache.choices,
+      "a merge changes one choice");
   return 0;
 }
