@@ -12,6 +12,10 @@ namespace {
 
 static_assert(limits::operations_in_flight * Engine::max_rounds * Plan::max_levels <= tag_router);
 
+bool is_shortage(const Error& error) {
+  return error.code() == ErrorCode::unavailable || error.code() == ErrorCode::out_of_memory;
+}
+
 }  // namespace
 
 Engine::Engine(Context& context, std::vector<Pattern> rounds)
@@ -57,24 +61,29 @@ void Engine::prepare(std::size_t word_bytes, int slots, int spare_slot, const Tr
                         (known->second.choice.tuned || known->second.choice.cached);
   if (known == prepared_.end() || outdated) {
     Choice choice = choose(word_bytes, spare_slot, trial);
-    Rounds first;
-    try {
-      first = make_rounds(choice.policy, word_bytes, 0);
-    } catch (const Error& error) {
-      // The cache may remember a transport that has stopped working since.
-      if (!choice.cached || error.code() != ErrorCode::unavailable) throw;
-      choice = choose(word_bytes, spare_slot, trial, false);
-      first = make_rounds(choice.policy, word_bytes, 0);
-    }
-    Prepared& prepared = prepared_[capacity];
     // Operations in flight, and captured graphs, may still use the old buffers. There are also old
     // ones if the caller's work, run by the tuner, has prepared this engine meanwhile.
-    slots = std::max(slots, static_cast<int>(prepared.slots.size()));
-    if (!prepared.slots.empty()) retired_.push_back(std::exchange(prepared.slots, {}));
+    if (prepared_.contains(capacity)) {
+      slots = std::max(slots, static_cast<int>(prepared_.at(capacity).slots.size()));
+    }
+    std::deque<Rounds> made;
+    while (std::cmp_less(made.size(), std::max(slots, 1))) {
+      try {
+        made.push_back(make_rounds(choice.policy, word_bytes, static_cast<int>(made.size())));
+      } catch (const Error& error) {
+        // The cache may remember a transport that has stopped working since, and the tuner has
+        // seen only that one slot fits.
+        if (!is_shortage(error) || !(choice.cached || choice.tuned)) throw;
+        made.clear();
+        choice = choice.cached ? choose(word_bytes, spare_slot, trial, false) : plainest_choice();
+      }
+    }
+    Prepared& prepared = prepared_[capacity];
+    if (!prepared.slots.empty()) retired_.push_back(std::move(prepared.slots));
     prepared.overlaps = trial.overlaps && !choice.provisional;
     prepared.choice = choice;
-    prepared.description = describe(choice, first);
-    prepared.slots.push_back(std::move(first));
+    prepared.description = describe(choice, made.front());
+    prepared.slots = std::move(made);
   }
   Prepared& prepared = prepared_[capacity];
   for (auto slot = static_cast<int>(prepared.slots.size()); slot < slots; ++slot) {
@@ -121,9 +130,15 @@ Rounds Engine::make_rounds(const Policy& policy, std::size_t word_bytes, int slo
   return rounds;
 }
 
+Candidates Engine::all_candidates() const {
+  return list_candidates(context_.settings, context_.obstacles, context_.device->uses_host_memory(),
+                         traffic_);
+}
+
+Choice Engine::plainest_choice() const { return {all_candidates().transports.back()}; }
+
 Choice Engine::choose(std::size_t word_bytes, int spare_slot, const Trial& trial, bool use_cache) {
-  Candidates candidates = list_candidates(context_.settings, context_.obstacles,
-                                          context_.device->uses_host_memory(), traffic_);
+  Candidates candidates = all_candidates();
   candidates.variants = trial.variants;
   if (candidates.is_single()) return {candidates.transports.front()};
 
@@ -138,10 +153,9 @@ Choice Engine::choose(std::size_t word_bytes, int spare_slot, const Trial& trial
       if (trial.allocate) trial.allocate();
     });
   } catch (const Error& error) {
-    // No room for a second field is no reason to refuse the first. The last transport asks the
-    // least of the machine.
+    // No room for a second field is no reason to refuse the first.
     if (error.code() != ErrorCode::out_of_memory) throw;
-    return {candidates.transports.back()};
+    return plainest_choice();
   }
   const Counters counters = context_.counters;
   const Omissions omissions = std::exchange(context_.omissions, {});
@@ -163,7 +177,7 @@ Description Engine::describe(const Choice& choice, const Rounds& rounds) const {
                           .route = choice.policy.route,
                           .send = choice.policy.send,
                           .receive = choice.policy.receive,
-                          .same_node = choice.policy.same_node,
+                          .same_node = traffic_.on_node ? choice.policy.same_node : SameNode::off,
                           .reduction = context_.settings.reduction,
                           .stream_ordered = true,
                           .tuned = choice.tuned,

@@ -86,6 +86,9 @@ class Engine {
 
   [[nodiscard]] const std::vector<Plan>& plans_for(Route route);
   [[nodiscard]] Rounds make_rounds(const Policy& policy, std::size_t word_bytes, int slot);
+  [[nodiscard]] Candidates all_candidates() const;
+  /// The candidate that asks the least of the machine.
+  [[nodiscard]] Choice plainest_choice() const;
   [[nodiscard]] Choice choose(std::size_t word_bytes, int spare_slot, const Trial& trial,
                               bool use_cache = true);
   [[nodiscard]] Description describe(const Choice& choice, const Rounds& rounds) const;

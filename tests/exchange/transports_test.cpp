@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdio>
 #include <cstdlib>
+#include <deque>
 #include <numeric>
 #include <thread>
 
@@ -58,10 +59,52 @@ TEST(Transports, AllGiveTheOraclesBitsCallAfterCall) {
     }
     EXPECT_TRUE(fields.read() == expected) << to_string(options);
     EXPECT_EQ(gs.describe().route, options.route);
-    EXPECT_EQ(gs.describe().same_node, options.same_node);
+    EXPECT_EQ(gs.describe().same_node, world_size() > 1 ? options.same_node : SameNode::off);
     // Ranks that share a GPU take milliseconds a call, so a long run shows how far it has come.
     if (round_count() >= 100 && world_rank() == 0)
       std::fprintf(stderr, "done: %s\n", to_string(options).c_str());
+  }
+}
+
+// A stream that waits for another rank must not hold up one that this rank's answer is queued on.
+TEST(Transports, OperationsOnSeveralStreamsFinishInAnyOrder) {
+  const Oracle oracle(random_ids(world_size(), 1, false));
+  std::vector<Bits> inputs;
+  inputs.reserve(static_cast<std::size_t>(world_size()));
+  for (int rank = 0; rank < world_size(); ++rank) {
+    inputs.push_back(random_values(Type::float64, oracle.ids(rank).size(), unsigned(rank), false));
+  }
+  const Bits& mine = inputs[static_cast<std::size_t>(world_rank())];
+  const Bits expected =
+      oracle.result(Action::apply, Op::sum, Reduction::ordered, {}, inputs, world_rank(), mine);
+
+  // More streams than the 8 hardware queues that CUDA spreads them over.
+  constexpr std::size_t count = 10;
+  const Rig rig(true);
+  std::deque<detail::OwnedStream> streams;
+  std::deque<DeviceVector<std::uint64_t>> fields;
+  for (std::size_t k = 0; k < count; ++k) {
+    streams.emplace_back(rig.device());
+    fields.emplace_back(rig, mine);
+  }
+  for (const Options& options : every_policy(rig)) {
+    if (options.same_node == SameNode::off || options.send != Path::staged ||
+        options.receive != Path::staged) {
+      continue;
+    }
+    GatherScatter gs = rig.gather_scatter(oracle.ids(world_rank()), options);
+    gs.prepare(Type::float64, 1, count);
+    for (auto& field : fields) field.write(mine);
+    std::vector<Pending> pending(count);
+    for (std::size_t k = 0; k < count; ++k) {
+      dawdle_now_and_then(k);
+      pending[k] = gs.start(reinterpret_cast<double*>(fields[k].data()), Op::sum, streams[k]);
+    }
+    for (std::size_t k = 0; k < count; ++k) pending[(7 * k + 9) % count].finish();
+    for (std::size_t k = 0; k < count; ++k) {
+      rig.device().synchronize(streams[k]);
+      EXPECT_TRUE(fields[k].read() == expected) << to_string(options) << ", stream " << k;
+    }
   }
 }
 

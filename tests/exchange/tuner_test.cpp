@@ -1,14 +1,32 @@
 // The tuner and its cache, as a user meets them.
+#include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <cerrno>
 #include <filesystem>
 #include <fstream>
+#include <limits>
 #include <sstream>
 #include <stdexcept>
 
 #include "base/communicator.hpp"
 #include "exchange/tune_cache.hpp"
 #include "support/rig.hpp"
+
+namespace {
+
+constexpr int unlimited = std::numeric_limits<int>::max();
+int reservations_left = unlimited;
+
+}  // namespace
+
+// Stands in for a /dev/shm that fills up.
+int posix_fallocate(int fd, off_t offset, off_t len) {
+  if (reservations_left == 0) return ENOSPC;
+  --reservations_left;
+  return fallocate(fd, 0, offset, len) == 0 ? 0 : errno;
+}
 
 namespace seam::test {
 namespace {
@@ -112,6 +130,38 @@ TEST_F(Tuner, AFileOfFormatOneOpensWhole) {
   for (std::string key, choice; lines >> key >> choice;) {
     EXPECT_EQ(detail::parse_tune_cache(file).choices[key], choice);
     EXPECT_EQ(detail::find_in_tune_cache(cache_, key), choice);
+  }
+}
+
+// A change to any hash in the key would orphan every choice that users have stored.
+TEST_F(Tuner, AChoiceStoredInFormatOneIsStillFound) {
+  if (backend() != Backend::host || world_size() != 2) GTEST_SKIP() << "the key is of 2 host ranks";
+  std::string device = rig_.device().name();
+  std::ranges::replace_if(device, [](char c) { return c <= ' ' || c > '~'; }, '_');
+  write(
+      "seam-tune-cache 1\npattern=16420964434288980577,word_bytes=8,nodes=8298680722149878384,"
+      "operation=exchange/ordered,ranks=2,threads=1,backend=host,device=" +
+      device +
+      ",candidates=1900781096144579764 route=pairwise,send=direct,receive=direct,same_node=off\n");
+  EXPECT_EQ(run_with_cache(), "cached");
+}
+
+TEST_F(Tuner, AChoiceWhoseBuffersDoNotAllFitGivesWayToMpi) {
+  if (backend() != Backend::host) GTEST_SKIP() << "only the host's shared memory can be refused";
+  run_with_cache();
+  const std::string stored = contents(cache_);
+  const std::string sharing = stored.substr(0, stored.rfind("same_node=")) + "same_node=write\n";
+  // Each count lets the room run out at another moment: under the cache's choice, or the tuner's.
+  for (int granted = 0; granted < 8; ++granted) {
+    write(granted % 2 == 0 ? sharing : "");
+    Exchange exchange = ring({.tune_cache = cache_});
+    reservations_left = world_rank() == 0 ? granted / 2 : unlimited;
+    EXPECT_NO_THROW(exchange.prepare(Type::float64, 1, 8));
+    reservations_left = unlimited;
+    EXPECT_EQ(exchange.describe().same_node, SameNode::off);
+    std::vector u{1.0 + world_rank(), 0.0};
+    exchange.apply(u, u);
+    EXPECT_EQ(u[1], 1 + (world_rank() + world_size() - 1) % world_size());
   }
 }
 
