@@ -10,7 +10,7 @@ contains
   subroutine test_layouts_and_masks(gs)
     type(seam_gs), intent(in) :: gs
     real(real64), target :: pairs(2, n), padded(n + 3, 2), u(n), v(n)
-    integer :: expected(n, 2)
+    integer :: expected(n, 2), rows(2, 2)
     type(seam_pending) :: first, second
     type(seam_mask) :: walls
     logical :: done
@@ -42,7 +42,8 @@ contains
     u = values(1); v = values(2)
     expected(:, 2) = sums(2)
     expected(5, 2) = 0
-    call walls%init(gs, [seam_point_list([1, n]), seam_point_list([5])])
+    rows = reshape([1, 5, n, 5], [2, 2])
+    call walls%init(gs, [seam_point_list(rows(1, :)), seam_point_list(rows(2, :))])
     call gs%apply(u, v, mask=walls)
     call expect(all([u, v] == [expected]), "a mask for each component")
     call walls%free()
@@ -136,6 +137,30 @@ contains
     u(:n) = values(2)
     call gs%apply(u(:n))
     call expect(all(u(:n) == sums(2)), "an assumed-size array")
+  end subroutine
+
+  subroutine test_exchange_arguments()
+    type(seam_exchange) :: loop
+    type(seam_pending_exchange) :: pending
+    type(seam_index_list) :: list
+    integer :: rows(2, 2), columns(4, 2), pairs(2, 4), k
+    integer, allocatable :: unset(:)
+
+    rows = reshape([2, 1, 4, 3], [2, 2])
+    columns = reshape([(k, k = 1, 8)], [4, 2])
+    pairs = 0
+    call loop%init(MPI_COMM_WORLD, [seam_index_list(rank, rows(1, :))], &
+                   [seam_index_list(rank=rank, indices=rows(2, :))])
+    call loop%post_receives(seam_int32, pending, width=2)
+    call pending%send(pairs, stat=stat, errmsg=message)
+    call expect_error(seam_error_invalid_argument, "last extent")
+    call pending%send(columns)
+    call pending%finish(columns)
+    call expect(all([columns] == [2, 2, 4, 4, 6, 6, 8, 8]), "lists made from array sections")
+    call loop%free()
+
+    list = seam_index_list(rank, unset)
+    call expect(list%rank == rank .and. .not. allocated(list%indices), "an unallocated list")
   end subroutine
 
   subroutine test_errors()

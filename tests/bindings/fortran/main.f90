@@ -27,6 +27,7 @@ program test_fortran
     call test_sections(gs)
     call gs%free()
     call test_every_kind()
+    call test_exchange_arguments()
     call test_errors()
     call test_pointers("backend=host", c_null_ptr)
   end select
