@@ -46,8 +46,13 @@ TEST(CommandLine, ASwitchTakesTheNextWordOnlyIfThatIsItsValue) {
     EXPECT_EQ(parsed({flag + "=off", "pipe:1"}), "pipe:1 " + key + "=off");
     EXPECT_EQ(parsed({flag, "off", "on"}), "on " + key + "=off");
     EXPECT_EQ(parsed({flag, "--same-node", "off"}), " same_node=off," + key + "=on");
-    EXPECT_THROW(parsed({flag + "=maybe"}), Error);
+    EXPECT_THROW(parsed({flag + "=true"}), Error);
   }
+}
+
+TEST(CommandLine, AFlagIsNotTakenForAMissingValue) {
+  EXPECT_THROW(parsed({"--tune-cache", "--json"}), Error);
+  EXPECT_EQ(parsed({"--tune-cache", "./--json"}), " tune_cache=./--json");
 }
 
 TEST(Verifier, NoticesTheSmallestErrorAtAnyPoint) {

@@ -18,8 +18,14 @@ using detail::fail;
 /// voice.
 CLI::Option* add_argument(CLI::App& app, const std::string& name, const std::string& help,
                           const std::function<void(const std::string&)>& take) {
-  const auto take_all = [take](const CLI::results_t& values) {
-    for (const std::string& value : values) take(value);
+  const auto take_all = [name, take](const CLI::results_t& values) {
+    for (const std::string& value : values) {
+      // CLI11 takes the next word for the value, whatever it is.
+      if (name.starts_with('-') && value.starts_with("--")) {
+        fail(ErrorCode::invalid_argument, name, " needs a value, but ", value, " follows it");
+      }
+      take(value);
+    }
     return true;
   };
   return app.add_option(name, take_all, help)
@@ -69,18 +75,17 @@ bool is_switch_flag(const std::string& word) {
 }
 
 /// The arguments, last first as CLI11 wants them. A switch takes the next word only if that is one
-/// of its values, which CLI11 cannot express, so `--check off` becomes `--check=off`.
+/// of its values, which CLI11 cannot express, so `--check off` becomes `--check=off`, and a bare
+/// `--check` becomes `--check=on`.
 std::vector<std::string> words_to_parse(int argc, char** argv) {
   std::vector<std::string> words;
   bool flags_ended = false;
   for (int k = 1; k < argc; ++k) {
-    const std::string word = argv[k];
+    std::string& word = words.emplace_back(argv[k]);
     flags_ended |= word == "--";
-    if (!flags_ended && (word == "on" || word == "off") && k > 1 && is_switch_flag(words.back())) {
-      words.back() += "=" + word;
-    } else {
-      words.push_back(word);
-    }
+    if (flags_ended || !is_switch_flag(word)) continue;
+    const std::string_view next = k + 1 < argc ? argv[k + 1] : "";
+    word += concat("=", next == "on" || next == "off" ? argv[++k] : "on");
   }
   std::ranges::reverse(words);
   return words;
@@ -159,15 +164,11 @@ void Arguments::require(const std::string& name) {
 void Arguments::library_options() {
   for (const detail::OptionHelp& option : detail::option_help()) {
     const auto set = [&options = options_, option](const std::string& value) {
-      // CLI11 passes "true" for a bare --verbose.
-      const bool bare = is_switch(option) && (value.empty() || value == "true");
-      detail::set_option(options, option.key, bare ? "on" : value);
+      detail::set_option(options, option.key, value);
     };
-    CLI::Option* flag =
-        add_argument(app_, CLI::detail::join(flags_of(option)), std::string(option.meaning), set)
-            ->type_name(concat("{", option.values, "}"))
-            ->group("Library options");
-    if (is_switch(option)) flag->expected(0);
+    add_argument(app_, CLI::detail::join(flags_of(option)), std::string(option.meaning), set)
+        ->type_name(concat("{", option.values, "}"))
+        ->group("Library options");
   }
 }
 
