@@ -11,6 +11,10 @@
 #include <span>
 #include <type_traits>
 
+// What cudaStream_t and hipStream_t point to.
+struct CUstream_st;
+struct ihipStream_t;
+
 namespace seam {
 
 enum class Type { float32, float64, int32, int64, complex64, complex128 };
@@ -33,9 +37,9 @@ class Stream {
  public:
   constexpr Stream() noexcept = default;
   constexpr Stream(void* native) noexcept : native_(native) {}
-  /// An array, or the address of a stream, is a slip.
+  /// Any other pointer is a slip: an array, a mask, or the address of a stream.
   template <class T>
-    requires(detail::Value<T> || std::is_pointer_v<T>)
+    requires(!std::is_void_v<T> && !std::same_as<T, CUstream_st> && !std::same_as<T, ihipStream_t>)
   Stream(T*) = delete;
 
   [[nodiscard]] constexpr void* native() const noexcept { return native_; }
@@ -108,6 +112,10 @@ using VoidOf = std::conditional_t<std::is_const_v<Element<A>>, const void, void>
 /// A pointer to values, or a span or container whose `data()` holds `size()` of them in a row.
 template <class A>
 concept Array = Value<std::remove_const_t<Element<A>>> && !HasStrides<A>;
+
+/// A container that is gone, with its values, before an operation started on it can finish.
+template <class A>
+concept Temporary = Array<A> && !std::is_pointer_v<A> && !std::same_as<Usable<A>, A>;
 
 template <class Void>
 struct BasicField {

@@ -115,11 +115,16 @@ class SEAM_API GatherScatter {
   void gather(const ConstField& points, const Field& owned, Op op = Op::sum, Stream stream = {});
   Pending start_gather(const ConstField& points, const Field& owned, Op op = Op::sum,
                        Stream stream = {});
+  template <detail::Temporary A>
+  Pending start_gather(A&& points, const Field& owned, Op op = Op::sum,
+                       Stream stream = {}) = delete;
 
   /// Collective. Copies each owned entry to all points of its group. Points whose group has no
   /// owner keep their values.
   void scatter(const ConstField& owned, const Field& points, Stream stream = {});
   Pending start_scatter(const ConstField& owned, const Field& points, Stream stream = {});
+  template <detail::Temporary A>
+  Pending start_scatter(A&& owned, const Field& points, Stream stream = {}) = delete;
 
   /// Collective. `compact` has the owned entries and then `ghost_count()` ghosts: the groups
   /// that have points here and an owner elsewhere. Copies each owner's entry to its ghosts.

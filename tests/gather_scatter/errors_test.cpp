@@ -221,6 +221,23 @@ static_assert(!std::is_convertible_v<std::vector<double>, Field>);
 static_assert(!std::is_convertible_v<const std::vector<double>&, Field>);
 static_assert(!std::is_convertible_v<double*, Stream>);
 static_assert(!std::is_convertible_v<void**, Stream>);
+static_assert(!std::is_convertible_v<Mask*, Stream>);
+static_assert(!std::is_convertible_v<Stream*, Stream>);
+static_assert(std::is_convertible_v<CUstream_st*, Stream>);
+static_assert(std::is_convertible_v<ihipStream_t*, Stream>);
+
+template <class A>
+constexpr int starts_from = int {
+  requires(GatherScatter gs, Field to) { gs.start_gather(std::declval<A>(), to); }  // namespace
+}  // namespace seam::test
++ int{requires(GatherScatter gs, Field to){gs.start_scatter(std::declval<A>(), to);
+}  // namespace
+};  // namespace seam::test
+static_assert(starts_from<std::vector<double>> == 0);
+static_assert(starts_from<const std::vector<double>&> == 2);
+static_assert(starts_from<std::span<double>> == 2);
+static_assert(starts_from<double*> == 2);
+static_assert(starts_from<ConstField> == 2);
 
 }  // namespace
 }  // namespace seam::test

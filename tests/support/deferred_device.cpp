@@ -35,7 +35,7 @@ class StreamRunner {
 
   Stream create() {
     const std::lock_guard lock(mutex_);
-    return &queues_.emplace_back();
+    return static_cast<void*>(&queues_.emplace_back());
   }
 
   void push(Stream stream, Task task) {

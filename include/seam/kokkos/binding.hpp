@@ -54,7 +54,8 @@ class KokkosBinding {
     // Before Kokkos 4, a host space has one instance.
     if constexpr (std::equality_comparable<Space>) {
       const auto known = std::find(instances_->begin(), instances_->end(), space);
-      return known != instances_->end() ? &*known : &instances_->emplace_back(space);
+      return static_cast<void*>(known != instances_->end() ? &*known
+                                                           : &instances_->emplace_back(space));
     } else {
       return {};
     }
