@@ -61,7 +61,7 @@ typedef int seam_parity;
 enum { SEAM_EVEN, SEAM_ODD, SEAM_BOTH_PARITIES };
 
 typedef int seam_basis;
-enum { SEAM_UKQCD, SEAM_DEGRAND_ROSSI };
+enum { SEAM_DEGRAND_ROSSI, SEAM_UKQCD };
 
 typedef int seam_placement;
 enum { SEAM_DEVICE_MEMORY, SEAM_MAPPED_MEMORY };
@@ -81,7 +81,8 @@ typedef struct seam_spinor_format {
 /** One slice of 4 spins and 3 colours in double precision, with both parities, in SEAM_UKQCD. */
 SEAM_API seam_spinor_format seam_default_spinor_format(void);
 
-/** An application's array is [parity][slice][index][spin][colour][re, im]. */
+/** An application's array is [parity][slice][index][spin][colour][re, im]. Zeros mean that order,
+ * in the DeGrand-Rossi basis. */
 typedef struct seam_host_order {
   seam_basis basis;
   int colour_major; /**< [colour][spin] in place of [spin][colour]. */
@@ -135,7 +136,7 @@ SEAM_API seam_status seam_spinor_get_view(const seam_spinor* spinor, seam_spinor
 SEAM_API seam_status seam_spinor_assign(seam_spinor* to, const seam_spinor* from, void* stream);
 
 /** From or to a seam_scalar array of real or complex numbers, in host or device memory. With
- * pageable host memory the work is done on return. NULL is the plain DeGrand-Rossi order. */
+ * pageable host memory the work is done on return. A NULL `order` is one of zeros. */
 SEAM_API seam_status seam_spinor_load(seam_spinor* spinor, seam_field from,
                                       const seam_host_order* order, void* stream);
 SEAM_API seam_status seam_spinor_store(const seam_spinor* spinor, seam_field to,
@@ -154,8 +155,8 @@ enum { SEAM_NO_TWIST, SEAM_TWIST_SINGLET, SEAM_TWIST_DOUBLET };
 typedef struct seam_halo {
   int depth; /**< 1 to 3. */
   int project, dagger;
-  seam_twist twist; /**< Sends a (psi +- i b gamma_5 psi + c psi_other). */
-  double a, b, c;
+  seam_twist twist;    /**< Sends a (psi +- i b gamma_5 psi + c psi_other). */
+  double a, b, c;      /**< Without a twist they must stay 1, 0 and 0. */
   seam_precision wire; /**< Of the ghost zones, or SEAM_SAME_PRECISION for the field's. */
   unsigned dimensions; /**< Those left out do not communicate in this call. */
   void* stream;

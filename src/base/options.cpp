@@ -238,6 +238,10 @@ Settings resolve(const Options& options) {
     settings.*setting = (given.*member).value_or((fallback.*member).value_or(settings.*setting));
     check_range(option, settings.*setting);
   });
+  // Only then do a lattice operator's bits not depend on the ranks.
+  if (settings.reduction == Reduction::reproducible && !given.boundary && !fallback.boundary) {
+    settings.boundary = Boundary::fused;
+  }
   return settings;
 }
 

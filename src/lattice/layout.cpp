@@ -56,7 +56,13 @@ ReachableArray::ReachableArray(Device& device, const ConstField& field, int numb
     fail(ErrorCode::invalid_argument, "a lattice array holds floating-point numbers, not integers");
   }
   const std::size_t bytes = reals * (is_double_ ? sizeof(double) : sizeof(float));
-  if (field.length < bytes / size_of(field.type)) {
+  if (field.layout == Layout::interleaved &&
+      (field.width < 1 || field.stride != static_cast<std::size_t>(field.width))) {
+    fail(ErrorCode::invalid_argument, "a lattice array has no gaps, but this one has width ",
+         field.width, " and stride ", field.stride);
+  }
+  // A longer array is in the order of some other field, whose numbers lie elsewhere.
+  if (field.length != unknown_length && field.length != bytes / size_of(field.type)) {
     fail(ErrorCode::invalid_argument, "the array has ", field.length,
          " values, but this rank's sites have ", bytes / size_of(field.type));
   }

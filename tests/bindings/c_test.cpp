@@ -42,7 +42,7 @@ static_assert(count_from_zero<SEAM_INTERLEAVED, SEAM_STRIDED, SEAM_SEPARATE>);
 static_assert(count_from_zero<SEAM_APPLY, SEAM_APPLY_TRANSPOSED, SEAM_GATHER, SEAM_SCATTER,
                               SEAM_UPDATE_GHOSTS, SEAM_REDUCE_GHOSTS>);
 static_assert(count_from_zero<SEAM_EVEN, SEAM_ODD, SEAM_BOTH_PARITIES>);
-static_assert(count_from_zero<SEAM_UKQCD, SEAM_DEGRAND_ROSSI>);
+static_assert(count_from_zero<SEAM_DEGRAND_ROSSI, SEAM_UKQCD>);
 static_assert(count_from_zero<SEAM_DEVICE_MEMORY, SEAM_MAPPED_MEMORY>);
 static_assert(count_from_zero<SEAM_BACKWARD, SEAM_FORWARD>);
 static_assert(count_from_zero<SEAM_NO_TWIST, SEAM_TWIST_SINGLET, SEAM_TWIST_DOUBLET>);

@@ -136,6 +136,22 @@ TEST_F(Spinors, MappedAndBorrowedMemory) {
                [&] { const Spinor askew(lattice, format, memory.data() + 8, memory.bytes()); });
 }
 
+TEST_F(Spinors, AnArrayOfAnotherShapeIsRefused) {
+  const Spinor field = make_spinor(lattice, {}, psi);
+  const Values before = values_of(field);
+  Values whole = before;
+  constexpr ErrorCode invalid = ErrorCode::invalid_argument;
+  expect_error(invalid, "this rank's sites", [&] { field.odd().load(whole); });
+  expect_error(invalid, "this rank's sites", [&] { field.odd().store(whole); });
+  Field gapped(whole.data());
+  gapped.stride = 2;
+  expect_error(invalid, "no gaps", [&] { field.load(gapped); });
+  EXPECT_EQ(whole, before);
+  EXPECT_EQ(values_of(field), before);
+}
+
+static_assert(std::is_assignable_v<Spinor&, Spinor> && !std::is_assignable_v<Spinor, Spinor>);
+
 TEST_F(Spinors, Sources) {
   const SpinorFormat format{.slices = 2, .five_d_parity = true};
   const Spinor field(lattice, format);

@@ -76,6 +76,14 @@ TEST(Stencils, BoundariesRunInAFixedOrder) {
   EXPECT_EQ(fused.error(), 0);
   EXPECT_EQ(fused.lattice.boundary(), Boundary::fused);
 
+  const Geometry forced = stacked({4, 2, 2, 2}, 3, 0b1010);
+  NeighbourSum reproducible(forced, "reduction=reproducible");
+  reproducible.run(1);
+  EXPECT_EQ(reproducible.calls, "interior extra 10 ");
+  NeighbourSum overruled(forced, "reduction=reproducible,boundary=per_dimension");
+  overruled.run(1);
+  EXPECT_EQ(overruled.calls, "interior extra 8 2 ");
+
   NeighbourSum alone(stacked({2, 2, 2, 2}, 3), "");
   alone.run(1);
   EXPECT_EQ(alone.calls, test::world_size() == 1 ? "interior extra " : "interior extra 8 ");

@@ -18,7 +18,7 @@ namespace seam::lattice {
 enum class Parity { even, odd, both };
 
 /// The gamma basis. It matters only with four spins. Projection and operators need `ukqcd`.
-enum class Basis { ukqcd, degrand_rossi };
+enum class Basis { degrand_rossi, ukqcd };
 
 struct SpinorFormat {
   int spins = 4;  ///< 4 for Wilson, 1 for staggered, or any other number.
@@ -57,6 +57,13 @@ class SEAM_API Spinor {
   /// A view of the caller's device memory: `bytes(lattice, format)` of it, aligned to 16 bytes.
   Spinor(const Lattice& lattice, const SpinorFormat& format, void* data, std::size_t bytes);
 
+  Spinor(const Spinor&) = default;
+  Spinor(Spinor&&) noexcept = default;
+  /// These rebind and copy no numbers, so `a.odd() = b.odd()` does not compile: use `assign`.
+  Spinor& operator=(const Spinor&) & = default;
+  Spinor& operator=(Spinor&&) & noexcept = default;
+  ~Spinor() = default;
+
   [[nodiscard]] static std::size_t bytes(const Lattice& lattice, const SpinorFormat& format);
 
   [[nodiscard]] const Lattice& lattice() const noexcept { return lattice_; }
@@ -72,7 +79,8 @@ class SEAM_API Spinor {
   /// Copies a field of the same shape, converting its precision and basis to this one's.
   void assign(const Spinor& from, Stream stream = {}) const;
   /// From or to an array of float, double or their complex types, in host or device memory. With
-  /// ordinary host memory the work is done on return. Pinned memory counts as device memory.
+  /// ordinary host memory the work is done on return. Pinned memory counts as device memory. The
+  /// array's length, if known, must be exactly the field's.
   void load(const ConstField& from, const HostOrder& order = {}, Stream stream = {}) const;
   void store(const Field& to, const HostOrder& order = {}, Stream stream = {}) const;
 

@@ -12,7 +12,9 @@ namespace seam::c {
 namespace {
 
 static_assert(SEAM_BOTH_PARITIES == static_cast<int>(lattice::Parity::both));
-static_assert(SEAM_DEGRAND_ROSSI == static_cast<int>(lattice::Basis::degrand_rossi));
+static_assert(SEAM_UKQCD == static_cast<int>(lattice::Basis::ukqcd));
+static_assert(lattice::HostOrder{}.basis == lattice::Basis{},
+              "a seam_host_order of zeros is the default");
 static_assert(SEAM_MAPPED_MEMORY == static_cast<int>(lattice::Placement::mapped));
 static_assert(SEAM_ALL_DIMENSIONS == lattice::all_dimensions);
 
@@ -21,7 +23,7 @@ constexpr std::array<seam_precision, 4> c_precisions{SEAM_FLOAT64, SEAM_FLOAT32,
                                                      SEAM_FIXED8};
 
 lattice::Basis to_basis(seam_basis basis) {
-  return to_enum(basis, lattice::Basis::degrand_rossi, "seam_basis");
+  return to_enum(basis, lattice::Basis::ukqcd, "seam_basis");
 }
 
 lattice::Parity to_parity(seam_parity parity) {
@@ -85,6 +87,10 @@ seam_status seam_lattice_create(MPI_Comm comm, const seam_geometry* geometry, co
     const seam::Options parsed = read_together(comm, options, [&] {
       require_zero_reserved(required(geometry, "geometry"), "seam_geometry");
       required(lattice, "lattice");
+      if (geometry->has_position == 0 &&
+          std::to_array(geometry->position) != std::array<int, 4>{}) {
+        fail(seam::ErrorCode::invalid_argument, "`position` is set, but `has_position` is not");
+      }
     });
     seam::lattice::Geometry shape{.extents = std::to_array(geometry->extents),
                                   .grid = std::to_array(geometry->grid),

@@ -8,7 +8,7 @@ module seam_lattice_interface
   integer, parameter :: seam_float32 = 0, seam_float64 = 1, seam_fixed16 = 100, seam_fixed8 = 101, &
                         seam_same_precision = -1
   integer, parameter :: seam_even = 0, seam_odd = 1, seam_both_parities = 2
-  integer, parameter :: seam_ukqcd = 0, seam_degrand_rossi = 1
+  integer, parameter :: seam_degrand_rossi = 0, seam_ukqcd = 1
   integer, parameter :: seam_device_memory = 0, seam_mapped_memory = 1
   integer, parameter :: seam_backward = 0, seam_forward = 1
   integer, parameter :: seam_no_twist = 0, seam_twist_singlet = 1, seam_twist_doublet = 2

@@ -112,6 +112,8 @@ static void test_whole_sites(const seam_lattice* lattice) {
   REFUSED(seam_halo_wait_face(field, deep, 0, 2), SEAM_ERROR_INVALID_ARGUMENT, "seam_side");
   const seam_halo bare = {.depth = 1};
   REFUSED(seam_halo_prepare(field, &bare, 1), SEAM_ERROR_INVALID_ARGUMENT, "seam_default_halo");
+  halo.b = 0.3;
+  REFUSED(seam_halo_prepare(field, &halo, 1), SEAM_ERROR_INVALID_ARGUMENT, "`twist` is not");
   OK(seam_halo_release(field, deep));
   REFUSED(seam_halo_release(field, deep), SEAM_ERROR_INVALID_STATE, "not in flight");
   OK(seam_spinor_free(&field));
@@ -257,6 +259,9 @@ static void test_refusals(const seam_lattice* lattice, int is_last_rank) {
           "5");
   REFUSED(seam_lattice_create(MPI_COMM_WORLD, is_last_rank ? NULL : &geometry, NULL, &other),
           SEAM_ERROR_INVALID_ARGUMENT, "`geometry` is a null pointer");
+  const seam_geometry placed = {.extents = {4, 4, 4, 4}, .position = {0, 0, 0, is_last_rank}};
+  REFUSED(seam_lattice_create(MPI_COMM_WORLD, &placed, NULL, &other), SEAM_ERROR_INVALID_ARGUMENT,
+          "`has_position` is not");
   format.precision = SEAM_INT32;
   REFUSED(seam_spinor_create(lattice, &format, SEAM_DEVICE_MEMORY, &field),
           SEAM_ERROR_INVALID_ARGUMENT, "2 is not a seam_precision");
