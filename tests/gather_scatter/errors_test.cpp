@@ -227,17 +227,15 @@ static_assert(std::is_convertible_v<CUstream_st*, Stream>);
 static_assert(std::is_convertible_v<ihipStream_t*, Stream>);
 
 template <class A>
-constexpr int starts_from = int {
-  requires(GatherScatter gs, Field to) { gs.start_gather(std::declval<A>(), to); }  // namespace
-}  // namespace seam::test
-+ int{requires(GatherScatter gs, Field to){gs.start_scatter(std::declval<A>(), to);
-}  // namespace
-};  // namespace seam::test
-static_assert(starts_from<std::vector<double>> == 0);
-static_assert(starts_from<const std::vector<double>&> == 2);
-static_assert(starts_from<std::span<double>> == 2);
-static_assert(starts_from<double*> == 2);
-static_assert(starts_from<ConstField> == 2);
+concept Gathers = requires(GatherScatter gs, Field to) { gs.start_gather(std::declval<A>(), to); };
+template <class A>
+concept Scatters =
+    requires(GatherScatter gs, Field to) { gs.start_scatter(std::declval<A>(), to); };
+template <class... A>
+constexpr bool all_start = ((Gathers<A> && Scatters<A>) && ...);
+
+static_assert(!Gathers<std::vector<double>> && !Scatters<std::vector<double>>);
+static_assert(all_start<const std::vector<double>&, std::span<double>, double*, ConstField>);
 
 }  // namespace
 }  // namespace seam::test

@@ -107,7 +107,7 @@ class KokkosAccelerator final : public KokkosDevice<Space> {
   }
 
   /// Instances are slow to make, so all of a handle's streams are this one.
-  [[nodiscard]] Stream create_stream() override { return &internal_; }
+  [[nodiscard]] Stream create_stream() override { return static_cast<void*>(&internal_); }
 
   [[nodiscard]] Event create_event() override { return {new Recorded}; }
   void destroy_event(Event event) noexcept override { delete &recorded(event); }
