@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 #include <utility>
 
 #include "base/hash.hpp"
@@ -59,40 +60,49 @@ void Engine::prepare(std::size_t word_bytes, int slots, int spare_slot, const Tr
   const auto known = prepared_.find(capacity);
   const bool outdated = known != prepared_.end() && trial.overlaps && !known->second.overlaps &&
                         (known->second.choice.tuned || known->second.choice.cached);
-  if (known == prepared_.end() || outdated) {
-    Choice choice = choose(word_bytes, spare_slot, trial);
-    // Operations in flight, and captured graphs, may still use the old buffers. There are also old
-    // ones if the caller's work, run by the tuner, has prepared this engine meanwhile.
-    if (prepared_.contains(capacity)) {
-      slots = std::max(slots, static_cast<int>(prepared_.at(capacity).slots.size()));
-    }
-    std::deque<Rounds> made;
-    while (std::cmp_less(made.size(), std::max(slots, 1))) {
-      try {
-        made.push_back(make_rounds(choice.policy, word_bytes, static_cast<int>(made.size())));
-      } catch (const Error& error) {
-        // The cache may remember a transport that has stopped working since, and the tuner has
-        // seen only that one slot fits.
-        if (!is_shortage(error) || !(choice.cached || choice.tuned)) throw;
-        made.clear();
-        choice = choice.cached ? choose(word_bytes, spare_slot, trial, false) : plainest_choice();
+  std::optional<Choice> change;
+  if (known == prepared_.end() || outdated) change = choose(word_bytes, spare_slot, trial);
+  while (true) {
+    try {
+      if (change) {
+        adopt(*change, trial.overlaps, word_bytes, slots);
+      } else {
+        add_slots(known->second, word_bytes, slots);
       }
+      break;
+    } catch (const Error& error) {
+      // The cache may remember a transport that has stopped working since, and the tuner has seen
+      // only that one slot fits.
+      const Choice failed = change ? *change : known->second.choice;
+      if (!is_shortage(error) || !(failed.cached || failed.tuned)) throw;
+      change = failed.cached ? choose(word_bytes, spare_slot, trial, false) : plainest_choice();
     }
-    Prepared& prepared = prepared_[capacity];
-    if (!prepared.slots.empty()) retired_.push_back(std::move(prepared.slots));
-    prepared.overlaps = trial.overlaps && !choice.provisional;
-    prepared.choice = choice;
-    prepared.description = describe(choice, made.front());
-    prepared.slots = std::move(made);
   }
-  Prepared& prepared = prepared_[capacity];
-  for (auto slot = static_cast<int>(prepared.slots.size()); slot < slots; ++slot) {
-    prepared.slots.push_back(make_rounds(prepared.choice.policy, word_bytes, slot));
-  }
+  Prepared& prepared = prepared_.at(capacity);
   for (Rounds& rounds : prepared.slots) {
     for (const auto& transfer : rounds) transfer->reserve(word_bytes);
   }
   context_.description = prepared.description;
+}
+
+void Engine::adopt(const Choice& choice, bool overlaps, std::size_t word_bytes, int slots) {
+  // Operations in flight, and captured graphs, may still use the old buffers. There are also old
+  // ones if the caller's work, run by the tuner, has prepared this engine meanwhile.
+  const std::size_t capacity = capacity_for(word_bytes);
+  const auto old = prepared_.find(capacity);
+  const int old_slots = old != prepared_.end() ? static_cast<int>(old->second.slots.size()) : 0;
+
+  Prepared fresh{.choice = choice, .overlaps = overlaps && !choice.provisional};
+  add_slots(fresh, word_bytes, std::max({slots, old_slots, 1}));
+  fresh.description = describe(choice, fresh.slots.front());
+  if (old_slots > 0) retired_.push_back(std::move(old->second.slots));
+  prepared_[capacity] = std::move(fresh);
+}
+
+void Engine::add_slots(Prepared& prepared, std::size_t word_bytes, int slots) {
+  for (auto slot = static_cast<int>(prepared.slots.size()); slot < slots; ++slot) {
+    prepared.slots.push_back(make_rounds(prepared.choice.policy, word_bytes, slot));
+  }
 }
 
 Rounds& Engine::rounds(std::size_t word_bytes, int slot) {

@@ -80,10 +80,13 @@ class Engine {
   struct Prepared {
     Choice choice;
     bool overlaps = false;
-    Description description;
-    std::deque<Rounds> slots;  // Clients hold references to them.
+    Description description{};
+    std::deque<Rounds> slots{};  // Clients hold references to them.
   };
 
+  /// Replaces this word size's slots with ones for `choice`. If it throws, nothing has changed.
+  void adopt(const Choice& choice, bool overlaps, std::size_t word_bytes, int slots);
+  void add_slots(Prepared& prepared, std::size_t word_bytes, int slots);
   [[nodiscard]] const std::vector<Plan>& plans_for(Route route);
   [[nodiscard]] Rounds make_rounds(const Policy& policy, std::size_t word_bytes, int slot);
   [[nodiscard]] Candidates all_candidates() const;

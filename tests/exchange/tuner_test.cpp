@@ -70,6 +70,12 @@ class Tuner : public testing::Test {
     return path.tuned ? "tuned" : path.cached ? "cached" : "fixed";
   }
 
+  void store_choice_of_shared_memory() const {
+    EXPECT_EQ(run_with_cache(), "tuned");
+    const std::string stored = contents(cache_);
+    write(stored.substr(0, stored.rfind("same_node=")) + "same_node=write\n");
+  }
+
   void write(const std::string& text) const {
     if (world_rank() == 0) std::ofstream(cache_) << text;
   }
@@ -148,12 +154,10 @@ TEST_F(Tuner, AChoiceStoredInFormatOneIsStillFound) {
 
 TEST_F(Tuner, AChoiceWhoseBuffersDoNotAllFitGivesWayToMpi) {
   if (backend() != Backend::host) GTEST_SKIP() << "only the host's shared memory can be refused";
-  run_with_cache();
-  const std::string stored = contents(cache_);
-  const std::string sharing = stored.substr(0, stored.rfind("same_node=")) + "same_node=write\n";
   // Each count lets the room run out at another moment: under the cache's choice, or the tuner's.
   for (int granted = 0; granted < 8; ++granted) {
-    write(granted % 2 == 0 ? sharing : "");
+    write("");
+    if (granted % 2 == 0) store_choice_of_shared_memory();
     Exchange exchange = ring({.tune_cache = cache_});
     reservations_left = world_rank() == 0 ? granted / 2 : unlimited;
     EXPECT_NO_THROW(exchange.prepare(Type::float64, 1, 8));
@@ -163,6 +167,27 @@ TEST_F(Tuner, AChoiceWhoseBuffersDoNotAllFitGivesWayToMpi) {
     exchange.apply(u, u);
     EXPECT_EQ(u[1], 1 + (world_rank() + world_size() - 1) % world_size());
   }
+}
+
+TEST_F(Tuner, AnOperationInFlightOutlivesAChoiceThatHasNoRoomForAnother) {
+  if (backend() != Backend::host) GTEST_SKIP() << "only the host's shared memory can be refused";
+  store_choice_of_shared_memory();
+  Exchange exchange = ring({.tune_cache = cache_});
+  std::vector u{1.0 + world_rank(), 0.0};
+  std::vector v{-1.0 - world_rank(), 0.0};
+  PendingExchange first = exchange.post_receives(Type::float64);
+  first.send(u);
+  EXPECT_EQ(exchange.describe().same_node, SameNode::write);
+
+  reservations_left = world_rank() == 0 ? 0 : unlimited;
+  EXPECT_NO_THROW(exchange.apply(v, v));
+  reservations_left = unlimited;
+  EXPECT_EQ(exchange.describe().same_node, SameNode::off);
+  first.finish(u);
+  exchange.apply(u, u, Op::sum);
+  const double previous = 1 + (world_rank() + world_size() - 1) % world_size();
+  EXPECT_EQ(u[1], 2 * previous);
+  EXPECT_EQ(v[1], -previous);
 }
 
 TEST_F(Tuner, ABadCacheOnlyMeansTuningAgain) {
