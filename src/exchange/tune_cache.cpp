@@ -29,12 +29,11 @@ std::string_view take_heading(std::string_view& text) {
   return take_line(text);
 }
 
-// A stencil's name is part of its key, and may be in any script.
-bool is_visible(std::string_view word) {
-  return !word.empty() && std::ranges::all_of(word, [](unsigned char c) { return c > ' '; });
-}
-
 }  // namespace
+
+bool is_cache_word(std::string_view text) {
+  return !text.empty() && std::ranges::all_of(text, [](unsigned char c) { return c > ' '; });
+}
 
 TuneCache parse_tune_cache(std::string_view text) {
   std::string_view line = take_heading(text);
@@ -51,7 +50,7 @@ TuneCache parse_tune_cache(std::string_view text) {
   while (!(line = take_line(text)).empty()) {
     const std::string_view key = take_word(line);
     const std::string_view choice = take_word(line);
-    if (is_visible(key) && is_visible(choice) && take_word(line).empty()) {
+    if (is_cache_word(key) && is_cache_word(choice) && take_word(line).empty()) {
       cache.choices[std::string(key)] = choice;
     }
   }

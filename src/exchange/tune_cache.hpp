@@ -24,6 +24,9 @@ struct TuneCache {
   std::map<std::string, std::string> choices{};
 };
 
+/// Whether this can be a key or a choice, or a part of one. It may be in any script.
+bool is_cache_word(std::string_view text);
+
 /// Skips lines that make no sense. Empty text is an empty cache.
 TuneCache parse_tune_cache(std::string_view text);
 

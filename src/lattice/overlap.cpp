@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <exception>
 
+#include "exchange/tune_cache.hpp"
 #include "lattice/layout.hpp"
 
 namespace seam::detail::qcd {
@@ -146,8 +147,7 @@ void check_stencil(const lattice::Stencil& stencil, const LatticeState& state) {
   if (!stencil.interior || !stencil.boundary) {
     fail(ErrorCode::invalid_argument, "a stencil needs an interior and a boundary function");
   }
-  const auto is_visible = [](unsigned char c) { return c > ' '; };
-  if (stencil.name.empty() || !std::all_of(stencil.name.begin(), stencil.name.end(), is_visible)) {
+  if (!is_cache_word(stencil.name)) {
     fail(ErrorCode::invalid_argument, "a stencil's name must be one word, not '", stencil.name,
          "'");
   }
