@@ -61,6 +61,8 @@ TEST(TuneCache, VersionOneReads) {
     const detail::TuneCache cache = detail::parse_tune_cache(text);
     EXPECT_EQ(cache.choices, (std::map<std::string, std::string>{{key, choice}}));
   }
+  EXPECT_EQ(detail::with_choice("", key, choice), clean);
+  EXPECT_EQ(detail::with_choice(clean, key, choice), clean);
 }
 
 }  // namespace

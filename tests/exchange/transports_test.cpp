@@ -26,21 +26,31 @@ void dawdle_now_and_then(std::size_t round) {
   }
 }
 
+struct Sum {
+  Bits before;
+  Bits after;
+};
+
+// This rank's random field of one round, and what the oracle makes of all ranks' fields.
+Sum sum_of_round(const Oracle& oracle, std::size_t round) {
+  std::vector<Bits> inputs;
+  inputs.reserve(static_cast<std::size_t>(world_size()));
+  for (int rank = 0; rank < world_size(); ++rank) {
+    inputs.push_back(
+        random_values(Type::float64, oracle.ids(rank).size(), round * 100 + unsigned(rank), false));
+  }
+  const Bits& mine = inputs[static_cast<std::size_t>(world_rank())];
+  return {mine, oracle.result(Action::apply, Op::sum, Reduction::ordered, {}, inputs, world_rank(),
+                              mine)};
+}
+
 TEST(Transports, AllGiveTheOraclesBitsCallAfterCall) {
   const Oracle oracle(random_ids(world_size(), 1, false));
   const std::size_t points = oracle.ids(world_rank()).size();
   Bits before;
   Bits expected;
   for (std::size_t round = 0; round < round_count(); ++round) {
-    std::vector<Bits> inputs;
-    inputs.reserve(static_cast<std::size_t>(world_size()));
-    for (int rank = 0; rank < world_size(); ++rank) {
-      inputs.push_back(random_values(Type::float64, oracle.ids(rank).size(),
-                                     round * 100 + unsigned(rank), false));
-    }
-    const Bits& mine = inputs[static_cast<std::size_t>(world_rank())];
-    const Bits result =
-        oracle.result(Action::apply, Op::sum, Reduction::ordered, {}, inputs, world_rank(), mine);
+    const auto [mine, result] = sum_of_round(oracle, round);
     before.insert(before.end(), mine.begin(), mine.end());
     expected.insert(expected.end(), result.begin(), result.end());
   }
@@ -69,14 +79,7 @@ TEST(Transports, AllGiveTheOraclesBitsCallAfterCall) {
 // A stream that waits for another rank must not hold up one that this rank's answer is queued on.
 TEST(Transports, OperationsOnSeveralStreamsFinishInAnyOrder) {
   const Oracle oracle(random_ids(world_size(), 1, false));
-  std::vector<Bits> inputs;
-  inputs.reserve(static_cast<std::size_t>(world_size()));
-  for (int rank = 0; rank < world_size(); ++rank) {
-    inputs.push_back(random_values(Type::float64, oracle.ids(rank).size(), unsigned(rank), false));
-  }
-  const Bits& mine = inputs[static_cast<std::size_t>(world_rank())];
-  const Bits expected =
-      oracle.result(Action::apply, Op::sum, Reduction::ordered, {}, inputs, world_rank(), mine);
+  const auto [mine, expected] = sum_of_round(oracle, 0);
 
   // More streams than the 8 hardware queues that CUDA spreads them over.
   constexpr std::size_t count = 10;

@@ -60,9 +60,10 @@ TEST(Bench, LatticeTimesTheTypesAskedFor) {
 }
 
 TEST(Bench, PeersRunsWithARankLeftEmpty) {
-  const Launch run =
-      seam_bench(3, "peers box:2x1x1 pipe:1 --order 2,5 --interiors zero --samples 1 --setups 2");
-  expect_verified(run, {R"("mesh":"box:2x1x1")", R"("mesh":"pipe:1")", R"("order":5)"});
+  for (const std::string flags : {"", "--interiors zero --setups 2"}) {
+    const Launch run = seam_bench(3, "peers box:2x1x1 pipe:1 --order 2,5 --samples 1 " + flags);
+    expect_verified(run, {R"("mesh":"box:2x1x1")", R"("mesh":"pipe:1")", R"("order":5)"});
+  }
 }
 
 TEST(Bench, BadArgumentsAreNamed) {

@@ -46,6 +46,7 @@ TEST(CommandLine, ASwitchTakesTheNextWordOnlyIfThatIsItsValue) {
     EXPECT_EQ(parsed({flag + "=off", "pipe:1"}), "pipe:1 " + key + "=off");
     EXPECT_EQ(parsed({flag, "off", "on"}), "on " + key + "=off");
     EXPECT_EQ(parsed({flag, "--same-node", "off"}), " same_node=off," + key + "=on");
+    EXPECT_THROW(parsed({flag + "=maybe"}), Error);
     EXPECT_THROW(parsed({flag + "=true"}), Error);
   }
 }

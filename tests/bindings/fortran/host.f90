@@ -42,8 +42,8 @@ contains
     u = values(1); v = values(2)
     expected(:, 2) = sums(2)
     expected(5, 2) = 0
-    rows = reshape([1, 5, n, 5], [2, 2])
-    call walls%init(gs, [seam_point_list(rows(1, :)), seam_point_list(rows(2, :))])
+    rows = reshape([1, 2, n, 3], [2, 2])
+    call walls%init(gs, [seam_point_list(rows(1, :)), seam_point_list([5])])
     call gs%apply(u, v, mask=walls)
     call expect(all([u, v] == [expected]), "a mask for each component")
     call walls%free()
