@@ -115,6 +115,7 @@ class SEAM_API GatherScatter {
   void gather(const ConstField& points, const Field& owned, Op op = Op::sum, Stream stream = {});
   Pending start_gather(const ConstField& points, const Field& owned, Op op = Op::sum,
                        Stream stream = {});
+  /// `finish` reads `points`, so a temporary container would be gone too soon.
   template <detail::Temporary A>
   Pending start_gather(A&& points, const Field& owned, Op op = Op::sum,
                        Stream stream = {}) = delete;
@@ -123,6 +124,7 @@ class SEAM_API GatherScatter {
   /// owner keep their values.
   void scatter(const ConstField& owned, const Field& points, Stream stream = {});
   Pending start_scatter(const ConstField& owned, const Field& points, Stream stream = {});
+  /// `finish` reads `owned`, so a temporary container would be gone too soon.
   template <detail::Temporary A>
   Pending start_scatter(A&& owned, const Field& points, Stream stream = {}) = delete;
 

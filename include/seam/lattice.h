@@ -136,7 +136,8 @@ SEAM_API seam_status seam_spinor_get_view(const seam_spinor* spinor, seam_spinor
 SEAM_API seam_status seam_spinor_assign(seam_spinor* to, const seam_spinor* from, void* stream);
 
 /** From or to a seam_scalar array of real or complex numbers, in host or device memory. With
- * pageable host memory the work is done on return. A NULL `order` is one of zeros. */
+ * pageable host memory the work is done on return. A NULL `order` is one of zeros. The array's
+ * length, if known, must be exactly the field's. */
 SEAM_API seam_status seam_spinor_load(seam_spinor* spinor, seam_field from,
                                       const seam_host_order* order, void* stream);
 SEAM_API seam_status seam_spinor_store(const seam_spinor* spinor, seam_field to,
