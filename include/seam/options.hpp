@@ -18,7 +18,7 @@ enum class Backend { host, cuda, hip, kokkos };
 enum class Route { automatic, pairwise, crystal, node };
 
 /// How a message leaves or enters device memory.
-enum class Path { automatic, staged, mapped, direct, nccl };
+enum class Path { automatic, staged, mapped, direct, nccl, nvshmem };
 
 /// How ranks of one node reach each other.
 enum class SameNode { automatic, off, copy, write };

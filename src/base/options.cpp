@@ -22,7 +22,7 @@ using detail::Settings;
 // An enum's values are listed in the order of its enumerators.
 constexpr std::string_view backend_names = "host, cuda, hip, kokkos, gpu";
 constexpr std::string_view route_names = "auto, pairwise, crystal, node";
-constexpr std::string_view path_names = "auto, staged, mapped, direct, nccl";
+constexpr std::string_view path_names = "auto, staged, mapped, direct, nccl, nvshmem";
 constexpr std::string_view same_node_names = "auto, off, copy, write";
 constexpr std::string_view reduction_names = "ordered, reproducible, atomic";
 constexpr std::string_view boundary_names = "per_dimension, fused, auto";
@@ -178,14 +178,17 @@ Options environment_options() {
   }
 }
 
-// NCCL moves a message from end to end, so naming it on one side names it on both.
-void pair_nccl(Options& options) {
-  if (options.send != Path::nccl && options.receive != Path::nccl) return;
+// NCCL and NVSHMEM move a message from end to end, so naming one on one side names it on both.
+void pair_sides(Options& options) {
+  const Path send = options.send.value_or(Path::automatic);
+  const Path path = detail::has_own_library(send) ? send : options.receive.value_or(send);
+  if (!detail::has_own_library(path)) return;
   for (std::optional<Path>* side : {&options.send, &options.receive}) {
-    if (side->value_or(Path::automatic) == Path::automatic) *side = Path::nccl;
-    if (*side != Path::nccl) {
-      fail(ErrorCode::invalid_option, "nccl sets both send and receive, so it cannot go with ",
-           to_string(**side), "; leave the other one out");
+    if (side->value_or(Path::automatic) == Path::automatic) *side = path;
+    if (*side != path) {
+      fail(ErrorCode::invalid_option, to_string(path),
+           " sets both send and receive, so it cannot go with ", to_string(**side),
+           "; leave the other one out");
     }
   }
 }
@@ -258,10 +261,10 @@ void set_option(Options& options, std::string_view key, std::string_view value) 
 Settings resolve(const Options& options) {
   Options given = options;
   Options fallback = environment_options();
-  pair_nccl(given);
-  pair_nccl(fallback);
-  // The environment only fills gaps, and half of NCCL fills none.
-  if (fallback.send == Path::nccl && (given.send || given.receive)) {
+  pair_sides(given);
+  pair_sides(fallback);
+  // The environment only fills gaps, and half of such a pair fills none.
+  if (has_own_library(fallback.send.value_or(Path::automatic)) && (given.send || given.receive)) {
     fallback.send = fallback.receive = std::nullopt;
   }
 

@@ -26,6 +26,12 @@ struct Settings {
   Schedule schedule = Schedule::automatic;
 };
 
+/// The path goes through a library other than MPI, which serves both ends of a message and is
+/// loaded only on request.
+constexpr bool has_own_library(Path path) noexcept {
+  return path == Path::nccl || path == Path::nvshmem;
+}
+
 /// Local. Fills unset options from SEAM_OPTIONS and then from the defaults, and checks the values.
 Settings resolve(const Options& options);
 

@@ -102,8 +102,9 @@ std::vector<Availability> Context::probe_transports() const {
 // Collective.
 void Context::find_transports(SharedContext& shared, std::uint64_t devices) {
   // A library is looked for only when it is asked for, so the answers depend on that too.
+  const Path library = has_own_library(settings.send) ? settings.send : Path::automatic;
   std::vector<Availability>& known =
-      shared.availability[hash_combine(devices, settings.send == Path::nccl ? 1 : 0)];
+      shared.availability[hash_combine(devices, static_cast<std::uint64_t>(library))];
   if (comm.any(known.empty())) known = probe_transports();
   for (std::size_t row = 0; row < transports.size(); ++row) {
     transports[row].availability = known[row];

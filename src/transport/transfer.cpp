@@ -43,7 +43,7 @@ void Transfer::connect(const Plan& plan, const Policy& policy, std::size_t word_
   // hardware queue, each wait then holds back the signal that the other rank waits for. So a stream
   // waits for another rank only if the caller has asked for it.
   const Settings& settings = context_.settings;
-  if (context_.has_threads && !device_.uses_host_memory() && settings.send != Path::nccl) {
+  if (context_.has_threads && !device_.uses_host_memory() && !has_own_library(settings.send)) {
     host_waits_ = buffers_.carriers[1].channel && settings.same_node == SameNode::automatic;
     if (traits_.needs_host && settings.schedule == Schedule::automatic) gates_.reset();
   }

@@ -38,6 +38,7 @@ std::vector<Transport> all_transports() {
           {Path::mapped, {}, pinned, pinned, connect_mpi, probe_mapped},
           {Path::direct, {}, on_device, on_device, connect_mpi, probe_gpu_aware_mpi, Path::staged},
           {Path::nccl, {}, on_device, on_device, connect_nccl, probe_nccl},
+          {Path::nvshmem, {}, inbox, inbox, connect_nvshmem, probe_nvshmem},
           {{}, SameNode::copy, staged_inbox, inbox, connect_node, probe_copy},
           {{}, SameNode::write, inbox, inbox, connect_node, probe_write}};
 }

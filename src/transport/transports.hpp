@@ -60,7 +60,9 @@ std::vector<Transport> all_transports();
 std::unique_ptr<Channel> connect_mpi(const Connection& connection);
 std::unique_ptr<Channel> connect_nccl(const Connection& connection);
 std::unique_ptr<Channel> connect_node(const Connection& connection);
+std::unique_ptr<Channel> connect_nvshmem(const Connection& connection);
 Availability probe_gpu_aware_mpi(const Device& device, bool asked);
 Availability probe_nccl(const Device& device, bool asked);
+Availability probe_nvshmem(const Device& device, bool asked);
 
 }  // namespace seam::detail

@@ -60,8 +60,7 @@ bool can_pipeline(const TransportContext& context, const Policy& policy, bool us
   const Placement out = context.transport(policy.send).outgoing;
   const Placement in = context.transport(policy.receive).incoming;
   if (uses_network && (out.staged || in.staged)) return true;
-  return fuses &&
-         (!uses_network || (out.memory == Memory::pinned && in.memory == Memory::pinned)) &&
+  return fuses && (!uses_network || (out.memory != Memory::device && in.memory == out.memory)) &&
          (policy.same_node == SameNode::off ||
           !context.transport(policy.same_node).outgoing.staged);
 }

@@ -51,6 +51,8 @@ TEST(Options, AMistakeListsWhatIsValid) {
   EXPECT_TRUE(refuses("threads=2x", {"threads"}));
   EXPECT_TRUE(refuses("timeout=nan", {"seconds"}));
   EXPECT_TRUE(refuses("send=nccl,receive=staged", {"both"}));
+  EXPECT_TRUE(refuses("send=direct,receive=nvshmem", {"nvshmem sets both", "direct"}));
+  EXPECT_TRUE(refuses("send=nccl,receive=nvshmem", {"nccl sets both", "nvshmem"}));
 }
 
 TEST(Options, TheEnvironmentFillsGapsButNeverTheBackEnd) {

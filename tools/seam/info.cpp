@@ -36,9 +36,10 @@ void judge_transports(const detail::Context& context, std::vector<Capability>& f
   for (const detail::Transport& transport : context.transports) {
     Capability& capability = *std::ranges::find(found, transport.name(), &Capability::name);
     detail::Availability joint = transport.availability;
-    if (transport.path == Path::nccl) {
-      if (!capability.available) continue;  // This handle has not looked for the library.
-      if (context.shares_gpu) joint.obstacle = "NCCL needs a GPU for each rank";
+    // This handle has not looked for the library.
+    if (detail::has_own_library(transport.path) && !capability.available) continue;
+    if (transport.path == Path::nccl && context.shares_gpu) {
+      joint.obstacle = "NCCL needs a GPU for each rank";
     }
     capability.available = joint.obstacle.empty();
     capability.detail = capability.available ? joint.remark : joint.obstacle;
