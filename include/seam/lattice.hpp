@@ -6,6 +6,7 @@
 #include <seam/error.hpp>
 #include <seam/lattice/geometry.hpp>
 #include <seam/lattice/halo.hpp>
+#include <seam/lattice/link_view.hpp>
 #include <seam/lattice/operators.hpp>
 #include <seam/lattice/spinor.hpp>
 #include <seam/lattice/view.hpp>

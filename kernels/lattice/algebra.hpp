@@ -63,20 +63,21 @@ SEAM_SITE_FUNCTION void project(Real (&half)[12], Real s, const Real (&psi)[24])
   }
 }
 
-/// Adds the whole spinor that `project` made `half` from.
+/// Adds `weight` times the whole spinor that `project` made `half` from.
 template <int Mu, class Real>
-SEAM_SITE_FUNCTION void add_rebuilt(Real (&sum)[24], Real s, const Real (&half)[12]) {
+SEAM_SITE_FUNCTION void add_rebuilt(Real (&sum)[24], Real s, Real weight, const Real (&half)[12]) {
   SEAM_UNROLL
   for (int k = 0; k < 12; ++k) {
-    if (Mu != 3 || s > 0) sum[k] += half[k];
-    if (Mu == 3 && s < 0) sum[12 + k] += half[k];
+    if (Mu != 3 || s > 0) sum[k] += weight * half[k];
+    if (Mu == 3 && s < 0) sum[12 + k] += weight * half[k];
   }
   if constexpr (Mu != 3) {
     SEAM_UNROLL
     for (int row = 0; row < 2; ++row) {
       const GammaEntry g = gamma_entry(Mu, row);
       const bool positive = (g.sign > 0) != g.imaginary;  // The entry's conjugate.
-      add_vector(&sum[times(6, g.column)], positive ? s : -s, g.imaginary, &half[times(6, row)]);
+      add_vector(&sum[times(6, g.column)], (positive ? s : -s) * weight, g.imaginary,
+                 &half[times(6, row)]);
     }
   }
 }

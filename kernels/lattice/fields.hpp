@@ -1,4 +1,4 @@
-// The kernels that fill, convert and measure fields. None is on a solver's hot path, so each works
+// The kernels that fill and convert fields. None is on a solver's hot path, so each works
 // in double precision on any format.
 #pragma once
 
@@ -126,83 +126,6 @@ struct SetPoint {
 
   SEAM_SITE_FUNCTION void operator()(int /*item*/, int /*copy*/) const {
     array.set(index, [&](int k) { return k == real ? 1.0 : 0.0; });
-  }
-};
-
-/// The links of one dimension, with their scale and boundary phase.
-struct LoadLinks {
-  SpinorView links;
-  PlainArray plain;
-  Copies copies{0, 2, 1, false};
-  Placed place;
-  int mu = 0;
-  int length = 1;
-  double divisor = 1;
-  double phase[2] = {1, 0};
-
-  [[nodiscard]] SEAM_SITE_FUNCTION int sites() const { return place.box.half_volume(); }
-
-  SEAM_SITE_FUNCTION void operator()(int index, int parity) const {
-    const int position = place.origin[mu] + place.box.site(parity, index).x[mu];
-    const int crossings = (position + length) / place.extents[mu];
-    const std::size_t site = plain.offset(parity, 0, index);
-    links.sites(parity, mu).set(index, [&](int k) {
-      double re = plain.get(site, k & ~1) / divisor;
-      double im = plain.get(site, k | 1) / divisor;
-      for (int crossing = 0; crossing < crossings; ++crossing) {
-        const double turned = re * phase[0] - im * phase[1];
-        im = re * phase[1] + im * phase[0];
-        re = turned;
-      }
-      return k % 2 == 0 ? re : im;
-    });
-  }
-};
-
-/// Three sums of Re tr for each site: its spatial plaquettes, its temporal ones, and its links.
-struct MeasureLinks {
-  SpinorView links;
-  Ghosts ghosts;
-  Copies copies{0, 2, 1, false};
-  double* sums = nullptr;
-  bool plaquettes = false;
-
-  [[nodiscard]] SEAM_SITE_FUNCTION int sites() const { return ghosts.box.half_volume(); }
-
-  SEAM_SITE_FUNCTION void operator()(int index, int parity) const {
-    const Site site = ghosts.box.site(parity, index);
-    double* sum = sums + times(3, 2 * index + parity);
-    sum[0] = sum[1] = sum[2] = 0;
-    for (int mu = 0; mu < 4; ++mu) {
-      for (int k = 0; k < 18; k += 8) sum[2] += links.sites(parity, mu).get<double>(index, k);
-      for (int nu = 0; plaquettes && nu < mu; ++nu) {
-        for (int column = 0; column < 3; ++column) {
-          double one_way[6];
-          double other_way[6];
-          corner(one_way, site, mu, nu, column);
-          corner(other_way, site, nu, mu, column);
-          for (int k = 0; k < 6; ++k) sum[mu == 3 ? 1 : 0] += one_way[k] * other_way[k];
-        }
-      }
-    }
-  }
-
- private:
-  /// A column of U_mu(x) U_nu(x + mu).
-  SEAM_SITE_FUNCTION void corner(double (&product)[6], const Site& site, int mu, int nu,
-                                 int column) const {
-    const Box& box = ghosts.box;
-    Site next = site;
-    const bool remote = ++next.x[mu] == box.extents[mu] && holds(box.partitioned, mu);
-    if (!remote) next.x[mu] %= box.extents[mu];
-    const SiteArray second = remote ? ghosts.sites(mu, next, nu) : links.sites(next.parity(), nu);
-    const int index = remote ? ghosts.index(mu, next) : box.index(next);
-    double entries[6];
-    for (int k = 0; k < 6; ++k)
-      entries[k] = second.get<double>(index, k / 2 * 6 + 2 * column + k % 2);
-    double first[18];
-    links.sites(site.parity(), mu).load(box.index(site), first);
-    multiply<false>(product, first, entries);
   }
 };
 

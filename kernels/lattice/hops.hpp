@@ -2,15 +2,12 @@
 // a site's sum has the same bits whichever launch computes it.
 #pragma once
 
+#include <seam/lattice/link_view.hpp>
+
 #include "kernels/lattice/algebra.hpp"
 #include "kernels/lattice/sites.hpp"
 
 namespace seam::detail::qcd {
-
-struct LinkView {
-  SpinorView links;      ///< Slice mu holds U_mu.
-  SpinorView behind[4];  ///< The backward neighbours' last layers of U_mu, as many as a link spans.
-};
 
 /// out = x + a * (a sum of hops).
 struct XpayArguments {
@@ -78,35 +75,49 @@ struct HopArguments : XpayArguments {
     return {local_hops, false, there, step > 0 ? here : there};
   }
 
+  /// Starts to load the words of a hop's link.
   template <class Real>
-  SEAM_SITE_FUNCTION void load_link(Real (&link)[18], const LinkView& view, int mu, int step,
-                                    int parity, const Neighbour& next) const {
-    SiteArray sites = step > 0      ? view.links.sites(parity, mu)
-                      : next.remote ? view.behind[mu].sites(1 - parity)
-                                    : view.links.sites(1 - parity, mu);
+  SEAM_SITE_FUNCTION void fetch(Real (&link)[18], const LinkStorage& gauge, LinkForm form, int mu,
+                                int step, int parity, const Neighbour& next) const {
+    const SiteArray sites = step > 0      ? gauge.links.sites(parity, mu)
+                            : next.remote ? gauge.behind[mu].sites(1 - parity)
+                                          : gauge.links.sites(1 - parity, mu);
 #ifdef __CUDA_ARCH__
     // With one parity and slice, a link is read once and a spinor eight times. Streaming the links
     // keeps them from pushing the spinors out of L2.
     if (copies.count() == 1) {
-      using Pair = std::conditional_t<sizeof(Real) == 8, double2, float2>;
-      const Pair* first = reinterpret_cast<const Pair*>(sites.data) + next.link;
-      SEAM_UNROLL
-      for (int k = 0; k < 9; ++k) {
-        const Pair pair = __ldcs(first + times(k, sites.stride));
-        link[2 * k] = pair.x;
-        link[2 * k + 1] = pair.y;
-      }
+      fetch_link(link, form, sites, next.link, []<class Chunk>(const Chunk* chunk) {
+        using Bits = std::conditional_t<sizeof(Chunk) == 8, float2,
+                                        std::conditional_t<sizeof(Real) == 8, double2, float4>>;
+        return with_bits_of<Chunk>(__ldcs(reinterpret_cast<const Bits*>(chunk)));
+      });
       return;
     }
 #endif
-    sites.precision = precision_of<Real>;
-    sites.load(next.link, link);
+    fetch_link(link, form, sites, next.link, [](const auto* chunk) { return *chunk; });
+  }
+
+  /// Makes a matrix of the words, and returns the factor that it still lacks.
+  template <int Mu, class Real>
+  SEAM_SITE_FUNCTION static Real expand(Real (&link)[18], const LinkStorage& gauge, LinkForm form,
+                                        const Site& site, int step) {
+    const Real factor = expand_link(link, form);
+    if (form.numbers == 18) return factor;
+    gauge.factors[Mu].apply_phase(link, site.x[Mu] + (step < 0 ? step : 0),
+                                  step < 0 ? -step : step);
+    return factor * static_cast<Real>(gauge.factors[Mu].scale);
+  }
+
+  /// Says to the compiler that doubles are never paired with fixed point.
+  template <class Real>
+  SEAM_SITE_FUNCTION static LinkForm form_of(const LinkStorage& gauge) {
+    return {gauge.form.numbers, sizeof(Real) == 4 && gauge.form.fixed};
   }
 };
 
 template <class Real, bool Fixed>
 struct WilsonHop : HopArguments {
-  LinkView gauge;
+  LinkStorage gauge;
 
   SEAM_SITE_FUNCTION void operator()(int item, int copy) const {
     const int parity = copies.parity(copy);
@@ -131,7 +142,7 @@ struct WilsonHop : HopArguments {
     const Neighbour next = neighbour<Mu>(site, Step);
     if (!next.wanted) return;
     Real link[18];
-    load_link(link, gauge, Mu, Step, parity, next);
+    fetch(link, gauge, form_of<Real>(gauge), Mu, Step, parity, next);
 
     const Real s = dagger ? Step : -Step;
     Real half[12];
@@ -140,10 +151,11 @@ struct WilsonHop : HopArguments {
     } else {
       load_projected<Mu>(half, s, sites_of<Real, Fixed>(in, 1 - parity, slice), next.index);
     }
+    const Real weight = expand<Mu>(link, gauge, form_of<Real>(gauge), site, Step);
     Real moved[12];
     multiply<(Step < 0)>(&moved[0], link, &half[0]);
     multiply<(Step < 0)>(&moved[6], link, &half[6]);
-    add_rebuilt<Mu>(sum, s, moved);
+    add_rebuilt<Mu>(sum, s, weight, moved);
   }
 
   template <int Mu>
@@ -165,8 +177,8 @@ struct WilsonHop : HopArguments {
 
 template <class Real, bool Fixed>
 struct StaggeredHop : HopArguments {
-  LinkView fat_links;
-  LinkView long_links;
+  LinkStorage fat_links;
+  LinkStorage long_links;
 
   SEAM_SITE_FUNCTION void operator()(int item, int copy) const {
     const int parity = copies.parity(copy);
@@ -194,20 +206,22 @@ struct StaggeredHop : HopArguments {
       const Neighbour next = neighbour<Mu>(site, step);
       if (!next.wanted) continue;
       Real link[18];
-      load_link(link, length == 1 ? fat_links : long_links, Mu, step, parity, next);
+      const LinkStorage& gauge = length == 1 ? fat_links : long_links;
+      fetch(link, gauge, form_of<Real>(gauge), Mu, step, parity, next);
       Real chi[6];
       if (next.remote) {
         ghosts.zone[Mu][side].sites(1 - parity, slice).load(next.index, chi);
       } else {
         sites_of<Real, Fixed>(in, 1 - parity, slice).load(next.index, chi);
       }
+      const Real weight = expand<Mu>(link, gauge, form_of<Real>(gauge), site, step);
       Real moved[6];
       if (forward) {
         multiply<false>(moved, link, chi);
       } else {
         multiply<true>(moved, link, chi);
       }
-      add_vector(sum, Real(forward != dagger ? 1 : -1), false, moved);
+      add_vector(sum, forward != dagger ? weight : -weight, false, moved);
     }
   }
 };

@@ -5,13 +5,14 @@
 
 #include "kernels/lattice/fields.hpp"
 #include "kernels/lattice/hops.hpp"
+#include "kernels/lattice/links.hpp"
 #include "kernels/lattice/pack.hpp"
 
 namespace seam::detail {
 
 struct SiteKernel {
-  std::variant<qcd::Convert, qcd::FillRandom, qcd::SetPoint, qcd::LoadLinks, qcd::MeasureLinks,
-               qcd::PackSites, qcd::PackWilson<double>, qcd::PackWilson<float>,
+  std::variant<qcd::Convert, qcd::FillRandom, qcd::SetPoint, qcd::LoadLinks, qcd::ExpandLinks,
+               qcd::MeasureLinks, qcd::PackSites, qcd::PackWilson<double>, qcd::PackWilson<float>,
                qcd::WilsonHop<double, false>, qcd::WilsonHop<float, false>,
                qcd::WilsonHop<float, true>, qcd::StaggeredHop<double, false>,
                qcd::StaggeredHop<float, false>, qcd::StaggeredHop<float, true>,

@@ -1,4 +1,4 @@
-// A gauge field is a spinor field of 3 x 3 numbers, with a slice for each dimension.
+// A gauge field is a spinor field of the links' words, with a slice for each dimension.
 #pragma once
 
 #include <vector>
@@ -10,7 +10,7 @@ namespace seam::detail::qcd {
 struct GaugeState {
   Spinor links;
   lattice::GaugeFormat format;
-  std::vector<Buffer> behind{};  ///< The memory of `view.behind`.
+  std::vector<Buffer> behind{};  ///< The memory of the view's links from behind.
   LinkView view{};
 };
 

@@ -65,7 +65,7 @@ XpayArguments checked_xpay(const Spinor& out, const Spinor& in, const Hop& hop, 
   return arguments;
 }
 
-const LinkView& checked_links(const Gauge& gauge, int length, const Spinor& out) {
+const LinkStorage& checked_links(const Gauge& gauge, int length, const Spinor& out) {
   const GaugeState& state = Access::state(gauge, "the gauge field");
   if (&state_of(state.links) != &state_of(out)) {
     fail(ErrorCode::invalid_argument, "the links and the spinors belong to different lattices");
@@ -76,11 +76,11 @@ const LinkView& checked_links(const Gauge& gauge, int length, const Spinor& out)
   }
   const Precision spinors = out.format().precision;
   const Precision needed = spinors == Precision::float64 ? spinors : Precision::float32;
-  if (state.format.precision != needed) {
+  if (state.links.format().precision != needed) {
     fail(ErrorCode::invalid_argument, "spinors in ", precision_name(spinors), " need links in ",
-         precision_name(needed));
+         precision_name(needed), needed == Precision::float32 ? " or fixed16" : "");
   }
-  return state.view;
+  return state.view.internal;
 }
 
 // The faces of the parities that are read.
@@ -118,8 +118,8 @@ bool reads_out(const XpayArguments& xpay) {
 // cuts one launch does all of a site, as on one rank.
 class HopWork : public OverlappedWork {
  public:
-  HopWork(const Spinor& out, const XpayArguments& xpay, const Faces& faces, const LinkView& links,
-          const LinkView* long_links)
+  HopWork(const Spinor& out, const XpayArguments& xpay, const Faces& faces,
+          const LinkStorage& links, const LinkStorage* long_links)
       : xpay_(xpay), faces_(faces), links_(links), long_links_(long_links) {
     name = long_links == nullptr ? "seam.wilson" : "seam.staggered";
     // The tuner need not save a field that the call overwrites unread.
@@ -158,15 +158,15 @@ class HopWork : public OverlappedWork {
 
   const XpayArguments& xpay_;
   const Faces& faces_;
-  const LinkView& links_;
-  const LinkView* long_links_;
+  const LinkStorage& links_;
+  const LinkStorage* long_links_;
 };
 
 void apply_hop(const Spinor& out, const Gauge& links, const Gauge* long_links, const Spinor& in,
                const Hop& hop) {
   const bool wilson = long_links == nullptr;
   XpayArguments xpay;
-  const LinkView* views[2] = {};
+  const LinkStorage* views[2] = {};
   std::optional<Faces> faces;
   state_of(out).check(
       [&] {

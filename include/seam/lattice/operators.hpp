@@ -14,6 +14,7 @@
 #include <optional>
 #include <seam/field.hpp>
 #include <seam/lattice/geometry.hpp>
+#include <seam/lattice/link_view.hpp>
 #include <seam/lattice/spinor.hpp>
 
 namespace seam::detail::qcd {
@@ -23,7 +24,7 @@ struct GaugeState;
 namespace seam::lattice {
 
 struct GaugeFormat {
-  /// float64 for spinors in float64, and float32 for all others.
+  /// float64 for spinors in float64, and float32 or fixed16 for all others.
   Precision precision = Precision::float64;
   /// The sites that a link spans: 1, or 3 for the long links of improved staggered fermions.
   int length = 1;
@@ -31,6 +32,9 @@ struct GaugeFormat {
   std::array<std::complex<double>, 4> boundary_phase{1.0, 1.0, 1.0, 1.0};
   /// Divides the links in x, y and z.
   double anisotropy = 1;
+  /// The real numbers kept of each link: 18, 12 or 8. Fewer than 18 hold only SU(3) matrices, so a
+  /// link that is not one to within 1e-5, before its phase and anisotropy, is refused.
+  int numbers = 18;
 };
 
 /// Means of Re tr / 3.
@@ -51,6 +55,8 @@ class SEAM_API Gauge {
 
   [[nodiscard]] const Lattice& lattice() const;
   [[nodiscard]] const GaugeFormat& format() const;
+  /// For kernels. Valid while any copy of this field lives.
+  [[nodiscard]] const LinkView& view() const;
 
   /// Collective. Of the links with their phases and anisotropy, over the whole lattice.
   [[nodiscard]] Plaquette plaquette() const;
