@@ -1,5 +1,5 @@
 add_executable(seam_bench
-  main.cpp lattice.cpp
+  main.cpp field.cpp lattice.cpp
   halo/exchange.cpp halo/measures.cpp halo/omissions.cpp halo/overlap.cpp
   local/actions.cpp local/command.cpp local/loopback.cpp local/problem.cpp local/trial.cpp
   solver/dot.cpp solver/transform.cpp

@@ -12,6 +12,7 @@ std::unique_ptr<tool::Command> make_actions_command();
 std::unique_ptr<tool::Command> make_exchange_command();
 std::unique_ptr<tool::Command> make_overlap_command();
 std::unique_ptr<tool::Command> make_lattice_command();
+std::unique_ptr<tool::Command> make_field_command();
 std::unique_ptr<tool::Command> make_peers_command();
 std::unique_ptr<tool::Command> make_transform_command();
 std::unique_ptr<tool::Command> make_dot_command();

@@ -17,6 +17,7 @@ int main(int argc, char** argv) {
        make_overlap_command},
       {"lattice", "The Wilson hopping term beside a copy, under each halo policy",
        make_lattice_command},
+      {"field", "Making, filling and copying a spinor field", make_field_command},
       {"transform", "A sum with hanging faces or rotated sides, beside the plain one",
        make_transform_command},
       {"dot", "Inner products beside the time to read their fields", make_dot_command},

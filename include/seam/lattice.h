@@ -61,10 +61,13 @@ typedef int seam_parity;
 enum { SEAM_EVEN, SEAM_ODD, SEAM_BOTH_PARITIES };
 
 typedef int seam_basis;
-enum { SEAM_DEGRAND_ROSSI, SEAM_UKQCD };
+enum { SEAM_DEGRAND_ROSSI, SEAM_UKQCD, SEAM_CHIRAL };
 
 typedef int seam_placement;
 enum { SEAM_DEVICE_MEMORY, SEAM_MAPPED_MEMORY };
+
+typedef int seam_location;
+enum { SEAM_TO_DEVICE, SEAM_TO_HOST };
 
 /** Start from seam_default_spinor_format, which sets `internal`. */
 typedef struct seam_spinor_format {
@@ -87,7 +90,8 @@ typedef struct seam_host_order {
   seam_basis basis;
   int colour_major; /**< [colour][spin] in place of [spin][colour]. */
   int odd_first;
-  uint64_t reserved[4];
+  uint64_t reserved[2];
+  int padding[4]; /**< Layers on both sides of the box, which `index` counts too. */
 } seam_host_order;
 
 /** A field or a ghost zone, for kernels. The sites of a parity and slice begin at the byte
@@ -112,6 +116,13 @@ typedef struct seam_spinor_view {
 SEAM_API seam_status seam_spinor_create(const seam_lattice* lattice,
                                         const seam_spinor_format* format, seam_placement placement,
                                         seam_spinor** spinor);
+/** A field of arbitrary numbers, in device memory that the lattice recycles. Neither making nor
+ * freeing it waits for the device. Both are ordered on `stream`, which must outlive the field. */
+SEAM_API seam_status seam_spinor_create_uninitialised(const seam_lattice* lattice,
+                                                      const seam_spinor_format* format,
+                                                      void* stream, seam_spinor** spinor);
+/** Frees the memory that such fields have left behind, and so waits for the device. */
+SEAM_API seam_status seam_lattice_trim_pool(seam_lattice* lattice);
 /** A field in the caller's device memory, which must be aligned to 16 bytes. */
 SEAM_API seam_status seam_spinor_wrap(const seam_lattice* lattice, const seam_spinor_format* format,
                                       void* data, size_t bytes, seam_spinor** spinor);
@@ -142,6 +153,34 @@ SEAM_API seam_status seam_spinor_load(seam_spinor* spinor, seam_field from,
                                       const seam_host_order* order, void* stream);
 SEAM_API seam_status seam_spinor_store(const seam_spinor* spinor, seam_field to,
                                        const seam_host_order* order, void* stream);
+
+/** The field's exact bytes, to or from a buffer of just seam_spinor_bytes, in host or device
+ * memory. With pageable host memory the work is done on return. */
+SEAM_API seam_status seam_spinor_copy_to(const seam_spinor* spinor, void* buffer, size_t bytes,
+                                         void* stream);
+SEAM_API seam_status seam_spinor_copy_from(seam_spinor* spinor, const void* buffer, size_t bytes,
+                                           void* stream);
+
+/** Starts moving wrapped managed memory to where it is needed next. Other fields stay put. */
+SEAM_API seam_status seam_spinor_prefetch(const seam_spinor* spinor, seam_location to,
+                                          void* stream);
+
+/** The field's format, box and memory, on one line. 256 characters are always enough. */
+SEAM_API seam_status seam_spinor_to_string(const seam_spinor* spinor, char* text, size_t capacity);
+
+/** Sources, in the field's own basis. Coordinates are global. */
+SEAM_API seam_status seam_spinor_set_zero(seam_spinor* spinor, void* stream);
+SEAM_API seam_status seam_spinor_set_point(seam_spinor* spinor, const int site[4], int spin,
+                                           int colour, int slice, void* stream);
+SEAM_API seam_status seam_spinor_set_constant(seam_spinor* spinor, int spin, int colour,
+                                              double value, void* stream);
+/** The same on the sites whose odd coordinates are the set `corner`. */
+SEAM_API seam_status seam_spinor_set_corner(seam_spinor* spinor, unsigned corner, int spin,
+                                            int colour, double value, void* stream);
+/** offset + sin(pi half_waves x_mu / L_mu) at every spin and colour. */
+SEAM_API seam_status seam_spinor_set_sinusoid(seam_spinor* spinor, int mu, int half_waves,
+                                              double offset, void* stream);
+SEAM_API seam_status seam_spinor_set_random(seam_spinor* spinor, uint64_t seed, void* stream);
 
 /* ---- The halo exchange. Calls are collective unless they say otherwise. ---- */
 

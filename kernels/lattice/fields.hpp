@@ -34,6 +34,19 @@ struct PlainArray {
   }
 };
 
+/// A change of gamma basis. New spin s is factor * (old spin `first` + sign * old spin `second`).
+struct SpinRotation {
+  struct Row {
+    double factor = 0;
+    int first = 0;
+    int second = 0;
+    int sign = 0;  ///< 0 if there is no second term.
+  };
+
+  bool identity = true;
+  Row rows[4];
+};
+
 /// Copies between two fields, or a field and a plain array.
 struct Convert {
   SpinorView from;  ///< `reals` is 0 on the side that is `plain`.
@@ -45,8 +58,9 @@ struct Convert {
   int spins = 0;
   int colours = 0;
   bool colour_major = false;  ///< Of `plain`.
-  /// +1 takes DeGrand-Rossi to UKQCD. That matrix squares to -1, so -1 goes back.
-  int rotation = 0;
+  SpinRotation rotation;
+  Box box;              ///< Needed only with `padding`.
+  int padding[4] = {};  ///< Layers of `plain` on both sides of the box.
 
   [[nodiscard]] SEAM_SITE_FUNCTION int sites() const { return site_count; }
 
@@ -54,18 +68,19 @@ struct Convert {
     const int parity = copies.parity(copy);
     const int slice = copies.slice(copy);
     const int index = first_site + item;
-    const std::size_t site = plain.offset(copies.half(copy), slice, item);
+    const std::size_t site = plain.offset(copies.half(copy), slice, plain_index(parity, item));
     const auto source = [&](int k) {
       return from.reals == 0 ? plain.get(site, plain_position(k))
                              : from.sites(parity, slice).get<double>(index, k);
     };
     const auto value = [&](int k) {
-      if (rotation == 0) return source(k);
+      if (rotation.identity) return source(k);
       const int spin = k / (2 * colours);
-      const int upper = k + (1 - spin % 2 - spin) * 2 * colours;
-      const double lower = source(upper + 4 * colours);
-      return (spin % 2 == 0 ? rotation : -rotation) * 0.70710678118654752440 *
-             (source(upper) + (spin < 2 ? lower : -lower));
+      const SpinRotation::Row& row = rotation.rows[spin];
+      const double first = source(k + (row.first - spin) * 2 * colours);
+      if (row.sign == 0) return row.factor * first;
+      const double second = source(k + (row.second - spin) * 2 * colours);
+      return row.factor * (first + (row.sign > 0 ? second : -second));
     };
     if (to.reals != 0) {
       to.sites(parity, slice).set(index, value);
@@ -75,6 +90,17 @@ struct Convert {
   }
 
  private:
+  [[nodiscard]] SEAM_SITE_FUNCTION int plain_index(int parity, int item) const {
+    if ((padding[0] | padding[1] | padding[2] | padding[3]) == 0) return item;
+    Site site = box.site(parity, item);
+    Box padded;
+    for (int mu = 0; mu < 4; ++mu) {
+      site.x[mu] += padding[mu];
+      padded.extents[mu] = box.extents[mu] + 2 * padding[mu];
+    }
+    return padded.index(site);
+  }
+
   [[nodiscard]] SEAM_SITE_FUNCTION int plain_position(int k) const {
     return colour_major ? 2 * (k / 2 % colours * spins + k / 2 / colours) + k % 2 : k;
   }

@@ -64,6 +64,10 @@ class Device : public Allocator {
   virtual void copy(void* to, const void* from, std::size_t bytes, Stream stream) = 0;
   virtual void fill(void* to, unsigned char byte, std::size_t bytes, Stream stream) = 0;
 
+  /// Starts moving managed memory to the device or the host. Other memory stays where it is.
+  virtual void prefetch(std::span<const std::byte> /*bytes*/, bool /*to_host*/, Stream /*stream*/) {
+  }
+
   // The defaults from here on suit a back end whose work is done when the call returns.
 
   /// A high-priority stream that does not wait for the null stream.

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "backend/gpu_flags.hpp"
+#include "backend/gpu_prefetch.hpp"
 #include "backend/gpu_probe.hpp"
 #include "backend/gpu_ranges.hpp"
 #include "kernels/gpu/runtime.hpp"
@@ -76,6 +77,10 @@ class GpuDevice final : public Device {
 
   void fill(void* to, unsigned char byte, std::size_t bytes, Stream stream) override {
     if (bytes > 0) check(SEAM_GPU(MemsetAsync)(to, byte, bytes, native(stream)), "fill memory");
+  }
+
+  void prefetch(std::span<const std::byte> bytes, bool to_host, Stream stream) override {
+    gpu::prefetch(bytes.data(), bytes.size(), ordinal_, to_host, stream);
   }
 
   Stream create_stream() override {

@@ -40,12 +40,26 @@ std::array<std::span<std::byte>, 2> halves(const Spinor& field) {
   return {half(field.view().data[0]), half(field.view().data[1])};
 }
 
-bool overlap(const Spinor& a, int a_half, const Spinor& b, int b_half) {
-  const std::span<std::byte> one = halves(a)[static_cast<std::size_t>(a_half)];
-  const std::span<std::byte> other = halves(b)[static_cast<std::size_t>(b_half)];
+bool overlap(std::span<const std::byte> one, std::span<const std::byte> other) {
   const std::less<> before;
   return before(one.data(), other.data() + other.size()) &&
          before(other.data(), one.data() + one.size());
+}
+
+bool overlap(const Spinor& a, int a_half, const Spinor& b, int b_half) {
+  return overlap(halves(a)[static_cast<std::size_t>(a_half)],
+                 halves(b)[static_cast<std::size_t>(b_half)]);
+}
+
+bool is_ordinary_memory(const Device& device, const void* data, const char* name) {
+  if (data == nullptr) fail(ErrorCode::invalid_argument, name, " is null");
+  const Residence residence = device.locate(data);
+  if (residence == Residence::foreign) {
+    fail(ErrorCode::invalid_argument, name, " is in memory that the lattice's device cannot reach");
+  }
+  // Kokkos cannot tell where a pointer leads, but copies from anywhere.
+  const bool unknown = device.backend() == Backend::kokkos && !device.uses_host_memory();
+  return residence == Residence::host || unknown;
 }
 
 ReachableArray::ReachableArray(Device& device, const ConstField& field, int number,
@@ -68,16 +82,7 @@ ReachableArray::ReachableArray(Device& device, const ConstField& field, int numb
   const void* pointers = field.pointer_list != nullptr ? field.pointer_list : field.data.data();
   std::memcpy(&extent_.data, static_cast<const void* const*>(pointers) + number, sizeof(void*));
   extent_.bytes = bytes;
-  if (extent_.data == nullptr) fail(ErrorCode::invalid_argument, "the array is null");
-
-  const Residence residence = device.locate(extent_.data);
-  if (residence == Residence::foreign) {
-    fail(ErrorCode::invalid_argument,
-         "the array is in memory that the lattice's device cannot reach");
-  }
-  // Kokkos cannot tell where a pointer leads, but copies from anywhere.
-  const bool unknown = device.backend() == Backend::kokkos && !device.uses_host_memory();
-  on_host_ = residence == Residence::host || unknown;
+  on_host_ = is_ordinary_memory(device, extent_.data, "the array");
   if (on_host_ && !device.reaches_host_memory()) mirror_.reserve(device, bytes);
 }
 
@@ -102,7 +107,10 @@ void convert_array(const LatticeState& state, Convert kernel, const ConstField& 
     fail(ErrorCode::invalid_argument, "a spinor's numbers must be in one plain array");
   }
   const int reals = kernel.from.reals + kernel.to.reals;
-  const std::size_t slice_reals = times(kernel.site_count, reals);
+  Box padded = kernel.box;
+  for (int mu = 0; mu < 4; ++mu) padded.extents[mu] += 2 * kernel.padding[mu];
+  const int spare_sites = padded.half_volume() - kernel.box.half_volume();
+  const std::size_t slice_reals = times(kernel.site_count + spare_sites, reals);
   const ReachableArray reachable(state.device(), array, 0,
                                  slice_reals * static_cast<std::size_t>(kernel.copies.count()));
   kernel.plain = reachable.plain();
@@ -113,7 +121,7 @@ void convert_array(const LatticeState& state, Convert kernel, const ConstField& 
         slice_reals * static_cast<std::size_t>(kernel.copies.slices);
   }
   const bool stores = kernel.to.reals == 0;
-  if (!stores) reachable.upload(stream);
+  if (!stores || spare_sites > 0) reachable.upload(stream);  // The padding must come back.
   state.launch(kernel, stream);
   reachable.finish(stores, stream);
 }

@@ -22,8 +22,14 @@ SpinorView lay_out(std::byte* data, const Copies& copies, int stride, int reals,
 /// The memory of a field's even and odd halves. Empty for one that it lacks.
 std::array<std::span<std::byte>, 2> halves(const Spinor& field);
 
+bool overlap(std::span<const std::byte> one, std::span<const std::byte> other);
+
 /// Whether two halves share memory.
 bool overlap(const Spinor& a, int a_half, const Spinor& b, int b_half);
+
+/// Whether the caller's memory is, or may be, pageable host memory, with which a call is done on
+/// return. Refuses null, and memory out of the device's reach.
+bool is_ordinary_memory(const Device& device, const void* data, const char* name);
 
 /// One of an application's arrays, where a kernel can reach it. Host memory may need a buffer.
 class ReachableArray {

@@ -2,7 +2,10 @@
 #include <cstdint>
 #include <limits>
 
+#include "lattice/basis.hpp"
+#include "lattice/grid.hpp"
 #include "lattice/layout.hpp"
+#include "lattice/pool.hpp"
 #include "lattice/state.hpp"
 
 namespace seam::lattice {
@@ -31,9 +34,7 @@ void check_format(const SpinorFormat& format) {
   if (format.parity < Parity::even || format.parity > Parity::both) {
     fail(ErrorCode::invalid_argument, "there is no parity ", static_cast<int>(format.parity));
   }
-  if (format.basis != Basis::ukqcd && format.basis != Basis::degrand_rossi) {
-    fail(ErrorCode::invalid_argument, "there is no basis ", static_cast<int>(format.basis));
-  }
+  check_basis(format.basis);
 }
 
 SpinorView lay_out_field(std::byte* data, const Lattice& lattice, const SpinorFormat& format) {
@@ -41,6 +42,11 @@ SpinorView lay_out_field(std::byte* data, const Lattice& lattice, const SpinorFo
   const int stride = (lattice.box().half_volume() + format.pad + 31) / 32 * 32;
   return lay_out(data, copies_of(format), stride, 2 * format.spins * format.colours,
                  format.precision);
+}
+
+FieldPool& pool_of(LatticeState& state) {
+  if (!state.pool) state.pool = std::make_shared<FieldPool>(state.context.device);
+  return *state.pool;
 }
 
 }  // namespace
@@ -55,14 +61,17 @@ std::size_t Spinor::bytes(const Lattice& lattice, const SpinorFormat& format) {
   return slice_bytes * copies;
 }
 
+Spinor::Spinor(Lattice lattice, const SpinorFormat& format, Storage memory)
+    : lattice_(std::move(lattice)), format_(format), memory_(memory) {}
+
 Spinor::Spinor(const Lattice& lattice, const SpinorFormat& format, Placement placement)
-    : lattice_(lattice), format_(format) {
-  const LatticeState& state = state_of(lattice);
+    : Spinor(lattice, format, placement == Placement::mapped ? Storage::mapped : Storage::device) {
+  LatticeState& state = state_of(lattice);
   state.local_call("seam::lattice::Spinor", [&] {
     auto memory = std::make_shared<OwnedMemory>();
     memory->device = state.context.device;
-    memory->buffer = Buffer(state.device(), bytes(lattice, format),
-                            placement == Placement::mapped ? Memory::pinned : Memory::device);
+    memory->buffer = pool_of(state).allocate(
+        bytes(lattice, format), placement == Placement::mapped ? Memory::pinned : Memory::device);
     const OwnedStream stream(state.device());
     state.device().fill(memory->buffer.data(), 0, memory->buffer.bytes(), stream);
     state.device().synchronize(stream);
@@ -72,7 +81,7 @@ Spinor::Spinor(const Lattice& lattice, const SpinorFormat& format, Placement pla
 }
 
 Spinor::Spinor(const Lattice& lattice, const SpinorFormat& format, void* data, std::size_t bytes)
-    : lattice_(lattice), format_(format) {
+    : Spinor(lattice, format, Storage::borrowed) {
   const LatticeState& state = state_of(lattice);
   state.local_call("seam::lattice::Spinor", [&] {
     const std::size_t needed = Spinor::bytes(lattice, format);
@@ -89,6 +98,23 @@ Spinor::Spinor(const Lattice& lattice, const SpinorFormat& format, void* data, s
     }
     view_ = lay_out_field(static_cast<std::byte*>(data), lattice, format);
   });
+}
+
+Spinor Spinor::uninitialised(const Lattice& lattice, const SpinorFormat& format, Stream stream) {
+  LatticeState& state = state_of(lattice);
+  return state.local_call("seam::lattice::uninitialised", [&] {
+    state.refuse_while_capturing(stream, "the making of a field; make it before the capture");
+    Spinor field(lattice, format, Storage::pooled);
+    std::shared_ptr<std::byte> memory = pool_of(state).lend(bytes(lattice, format), stream);
+    field.view_ = lay_out_field(memory.get(), lattice, format);
+    field.storage_ = std::move(memory);
+    return field;
+  });
+}
+
+void trim_pool(const Lattice& lattice) {
+  LatticeState& state = state_of(lattice);
+  state.local_call("seam::lattice::trim_pool", [&] { pool_of(state).trim(); });
 }
 
 Spinor Spinor::even() const {
@@ -128,6 +154,21 @@ Spinor Spinor::component(int first, int count) const {
   }
   if (count == 1) part.format_.five_d_parity = part.view_.five_d_parity = false;
   return part;
+}
+
+std::string to_string(const Spinor& field) {
+  constexpr const char* parities[] = {"even", "odd", "both"};
+  constexpr const char* memories[] = {"device", "mapped", "pooled", "borrowed"};
+  const SpinorFormat& format = field.format();
+  const Lattice& lattice = field.lattice();
+  return concat("spins=", format.spins, " colours=", format.colours,
+                " precision=", precision_name(format.precision),
+                " parity=", parities[static_cast<int>(format.parity)], " slices=", format.slices,
+                " five_d_parity=", format.five_d_parity ? "on" : "off",
+                " basis=", basis_name(format.basis), " pad=", format.pad,
+                " box=", shape_text(std::to_array(lattice.box().extents)),
+                " stride=", field.view().stride, " bytes=", Spinor::bytes(lattice, format),
+                " memory=", memories[static_cast<int>(field.memory_)]);
 }
 
 }  // namespace seam::lattice

@@ -1,6 +1,7 @@
 // Filling, converting and reading spinor fields.
 #include <algorithm>
 
+#include "lattice/basis.hpp"
 #include "lattice/grid.hpp"
 #include "lattice/layout.hpp"
 #include "lattice/state.hpp"
@@ -19,14 +20,39 @@ Convert conversion(const Spinor& field, Basis from, Basis to) {
   kernel.site_count = field.lattice().box().half_volume();
   kernel.spins = format.spins;
   kernel.colours = format.colours;
-  if (format.spins == 4 && from != to) kernel.rotation = to == Basis::ukqcd ? 1 : -1;
+  if (format.spins == 4) kernel.rotation = spin_rotation(from, to);
   return kernel;
+}
+
+void set_order(Convert& kernel, const Box& box, const HostOrder& order) {
+  kernel.colour_major = order.colour_major;
+  kernel.box = box;
+  double sites = 1;
+  for (std::size_t mu = 0; mu < 4; ++mu) {
+    if (order.padding[mu] < 0) {
+      fail(ErrorCode::invalid_argument, "the padding in ", dimension_names[mu], " is ",
+           order.padding[mu], ", but cannot be negative");
+    }
+    kernel.padding[mu] = order.padding[mu];
+    sites *= box.extents[mu] + 2.0 * order.padding[mu];
+  }
+  if (sites > 1 << 30) fail(ErrorCode::limit_exceeded, "a padded box has at most 2^30 sites");
 }
 
 void check_below(int value, int end, const char* what) {
   if (value < 0 || value >= end) {
     fail(ErrorCode::invalid_argument, what, " is ", value, ", but must be from 0 to ", end - 1);
   }
+}
+
+int component_number(const SpinorFormat& format, int spin, int colour) {
+  check_below(spin, format.spins, "the spin");
+  check_below(colour, format.colours, "the colour");
+  return format.colours * spin + colour;
+}
+
+FillSource uniform_source(const Spinor& field, double value) {
+  return {field.view(), copies_of(field.format()), state_of(field).place, value};
 }
 
 SiteArray array_holding(const Spinor& field, int parity, int slice) {
@@ -77,7 +103,7 @@ void Spinor::load(const ConstField& from, const HostOrder& order, Stream stream)
   state.local_call("seam::lattice::load", [&] {
     Convert kernel = conversion(*this, order.basis, format_.basis);
     kernel.to = view_;
-    kernel.colour_major = order.colour_major;
+    set_order(kernel, state.place.box, order);
     convert_array(state, kernel, from, order.odd_first, stream);
   });
 }
@@ -87,7 +113,7 @@ void Spinor::store(const Field& to, const HostOrder& order, Stream stream) const
   state.local_call("seam::lattice::store", [&] {
     Convert kernel = conversion(*this, format_.basis, order.basis);
     kernel.from = view_;
-    kernel.colour_major = order.colour_major;
+    set_order(kernel, state.place.box, order);
     convert_array(state, kernel, to, order.odd_first, stream);
   });
 }
@@ -113,13 +139,45 @@ void Spinor::set_point(const Coordinates& site, int spin, int colour, int slice,
       local.x[mu] = site[mu] - place.origin[mu];
       here = here && local.x[mu] >= 0 && local.x[mu] < place.box.extents[mu];
     }
-    check_below(spin, format_.spins, "the spin");
-    check_below(colour, format_.colours, "the colour");
+    const int real = 2 * component_number(format_, spin, colour);
     const SiteArray array = array_holding(*this, local.parity(), slice);
     set_zero(stream);
     if (!here) return;
-    const int real = 2 * (format_.colours * spin + colour);
     state.launch(SetPoint{array, {}, place.box.index(local), real}, stream);
+  });
+}
+
+void Spinor::set_constant(int spin, int colour, double value, Stream stream) const {
+  const LatticeState& state = state_of(*this);
+  state.local_call("seam::lattice::set_constant", [&] {
+    FillSource kernel = uniform_source(*this, value);
+    kernel.component = component_number(format_, spin, colour);
+    state.launch(kernel, stream);
+  });
+}
+
+void Spinor::set_corner(Dimensions corner, int spin, int colour, double value,
+                        Stream stream) const {
+  const LatticeState& state = state_of(*this);
+  state.local_call("seam::lattice::set_corner", [&] {
+    if (corner > all_dimensions) {
+      fail(ErrorCode::invalid_argument, "a corner is a mask below 16, not ", corner);
+    }
+    FillSource kernel = uniform_source(*this, value);
+    kernel.component = component_number(format_, spin, colour);
+    kernel.corner = static_cast<int>(corner);
+    state.launch(kernel, stream);
+  });
+}
+
+void Spinor::set_sinusoid(int mu, int half_waves, double offset, Stream stream) const {
+  const LatticeState& state = state_of(*this);
+  state.local_call("seam::lattice::set_sinusoid", [&] {
+    check_below(mu, 4, "the dimension");
+    FillSource kernel = uniform_source(*this, offset);
+    kernel.mu = mu;
+    kernel.half_waves = half_waves;
+    state.launch(kernel, stream);
   });
 }
 
@@ -127,35 +185,6 @@ void Spinor::set_random(std::uint64_t seed, Stream stream) const {
   const LatticeState& state = state_of(*this);
   state.local_call("seam::lattice::set_random", [&] {
     state.launch(FillRandom{view_, copies_of(format_), state.place, seed}, stream);
-  });
-}
-
-std::vector<std::byte> Spinor::snapshot(Stream stream) const {
-  const LatticeState& state = state_of(*this);
-  return state.local_call("seam::lattice::snapshot", [&] {
-    std::vector<std::byte> flat(bytes(lattice_, format_));
-    std::byte* next = flat.data();
-    for (const std::span<std::byte> from : halves(*this)) {
-      state.device().copy(next, from.data(), from.size(), stream);
-      next += from.size();
-    }
-    state.device().synchronize(stream);
-    return flat;
-  });
-}
-
-void Spinor::restore(std::span<const std::byte> snapshot, Stream stream) const {
-  const LatticeState& state = state_of(*this);
-  state.local_call("seam::lattice::restore", [&] {
-    if (snapshot.size() != bytes(lattice_, format_)) {
-      fail(ErrorCode::invalid_argument, "the snapshot has ", snapshot.size(),
-           " bytes, but the field has ", bytes(lattice_, format_));
-    }
-    for (const std::span<std::byte> to : halves(*this)) {
-      state.device().copy(to.data(), snapshot.data(), to.size(), stream);
-      snapshot = snapshot.subspan(to.size());
-    }
-    state.device().synchronize(stream);
   });
 }
 

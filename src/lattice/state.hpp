@@ -66,6 +66,8 @@ struct HaloSlot {
   unsigned awaited = 0;  ///< Bit 2 mu + side.
 };
 
+class FieldPool;
+
 class LatticeState : public Handle<HaloSlot> {
  public:
   /// Collective.
@@ -79,7 +81,8 @@ class LatticeState : public Handle<HaloSlot> {
 
   Geometry geometry;
   Placed place;
-  int neighbour[2 * 4] = {};  ///< Ranks, at 2 mu + side.
+  int neighbour[2 * 4] = {};        ///< Ranks, at 2 mu + side.
+  std::shared_ptr<FieldPool> pool;  ///< Made with the first field.
   std::vector<FaceEngine> engines;
   std::optional<Cut> latest_cut;
   /// What the tuner may choose among. Only `boundary=auto` lets it change the rounding.

@@ -149,6 +149,7 @@ class DeferredDevice final : public HostDevice, Kernels {
   StreamRunner& runner() { return runner_; }
 
   void* allocate(std::size_t bytes, Memory memory) override {
+    if (quirks_.at_allocate) quirks_.at_allocate(bytes);
     void* const data = HostDevice::allocate(bytes, memory);
     allocations_[static_cast<const char*>(data)] = {bytes, memory};
     return std::memset(data, 0xff, bytes);
@@ -179,6 +180,10 @@ class DeferredDevice final : public HostDevice, Kernels {
 
   void fill(void* to, unsigned char byte, std::size_t bytes, Stream stream) override {
     runner_.launch(stream, [=, this] { HostDevice::fill(to, byte, bytes, {}); });
+  }
+
+  void prefetch(std::span<const std::byte> bytes, bool to_host, Stream stream) override {
+    if (quirks_.at_prefetch) quirks_.at_prefetch(bytes, to_host, stream);
   }
 
   Stream create_stream() override { return runner_.create(); }

@@ -21,6 +21,8 @@ struct Quirks {
   std::function<void()> at_open{};
   std::function<void(const void* to, const void* from)> at_copy{};
   std::function<void()> at_early_wait{};  ///< A wait is queued before its flags are raised.
+  std::function<void(std::span<const std::byte>, bool to_host, Stream)> at_prefetch{};
+  std::function<void(std::size_t bytes)> at_allocate{};  ///< It may throw.
 };
 
 std::shared_ptr<detail::Device> make_deferred_device(Quirks quirks = {});

@@ -88,6 +88,12 @@ TEST(Bench, LatticeTimesTheTypesAskedFor) {
   EXPECT_THROW(static_cast<void>(one["float32"]), nlohmann::json::out_of_range);
 }
 
+TEST(Bench, FieldTimesEachOperation) {
+  const Launch run = seam_bench(1, "field --extents 2x2x2x2");
+  expect_verified(run);
+  EXPECT_EQ(run["seconds"].size(), 14U);
+}
+
 TEST(Bench, PeersRunsWithARankLeftEmpty) {
   for (const std::string flags : {"", "--interiors zero --setups 2"}) {
     const Launch run = seam_bench(3, "peers box:2x1x1 pipe:1 --order 2,5 --samples 1 " + flags);

@@ -3,7 +3,7 @@ seam_component(seam_c
   exchange.cpp
   gather_scatter.cpp
   halo.cpp
-  lattice.cpp
+  lattice.cpp spinor_values.cpp
   library.cpp
   transform.cpp)
 target_link_libraries(seam_c PUBLIC seam_core seam_lattice)

@@ -13,6 +13,7 @@ namespace {
 
 static_assert(SEAM_BOTH_PARITIES == static_cast<int>(lattice::Parity::both));
 static_assert(SEAM_UKQCD == static_cast<int>(lattice::Basis::ukqcd));
+static_assert(SEAM_CHIRAL == static_cast<int>(lattice::Basis::chiral));
 static_assert(lattice::HostOrder{}.basis == lattice::Basis{},
               "a seam_host_order of zeros is the default");
 static_assert(SEAM_MAPPED_MEMORY == static_cast<int>(lattice::Placement::mapped));
@@ -23,7 +24,7 @@ constexpr std::array<seam_precision, 4> c_precisions{SEAM_FLOAT64, SEAM_FLOAT32,
                                                      SEAM_FIXED8};
 
 lattice::Basis to_basis(seam_basis basis) {
-  return to_enum(basis, lattice::Basis::ukqcd, "seam_basis");
+  return to_enum(basis, lattice::Basis::chiral, "seam_basis");
 }
 
 lattice::Parity to_parity(seam_parity parity) {
@@ -46,7 +47,8 @@ lattice::SpinorFormat to_format(const seam_spinor_format* format) {
 lattice::HostOrder to_order(const seam_host_order* order) {
   if (order == nullptr) return {};
   require_zero_reserved(*order, "seam_host_order");
-  return {to_basis(order->basis), order->colour_major != 0, order->odd_first != 0};
+  return {to_basis(order->basis), order->colour_major != 0, order->odd_first != 0,
+          std::to_array(order->padding)};
 }
 
 }  // namespace
@@ -124,6 +126,18 @@ seam_status seam_spinor_create(const seam_lattice* lattice, const seam_spinor_fo
         live(lattice).handle, to_format(format),
         to_enum(placement, seam::lattice::Placement::mapped, "seam_placement"));
   });
+}
+
+seam_status seam_spinor_create_uninitialised(const seam_lattice* lattice,
+                                             const seam_spinor_format* format, void* stream,
+                                             seam_spinor** spinor) {
+  return give_handle(spinor, "spinor", [&] {
+    return seam::lattice::Spinor::uninitialised(live(lattice).handle, to_format(format), stream);
+  });
+}
+
+seam_status seam_lattice_trim_pool(seam_lattice* lattice) {
+  return status_of([&] { trim_pool(live(lattice).handle); });
 }
 
 seam_status seam_spinor_wrap(const seam_lattice* lattice, const seam_spinor_format* format,

@@ -8,8 +8,9 @@ module seam_lattice_interface
   integer, parameter :: seam_float32 = 0, seam_float64 = 1, seam_fixed16 = 100, seam_fixed8 = 101, &
                         seam_same_precision = -1
   integer, parameter :: seam_even = 0, seam_odd = 1, seam_both_parities = 2
-  integer, parameter :: seam_degrand_rossi = 0, seam_ukqcd = 1
+  integer, parameter :: seam_degrand_rossi = 0, seam_ukqcd = 1, seam_chiral = 2
   integer, parameter :: seam_device_memory = 0, seam_mapped_memory = 1
+  integer, parameter :: seam_to_device = 0, seam_to_host = 1
   integer, parameter :: seam_backward = 0, seam_forward = 1
   integer, parameter :: seam_no_twist = 0, seam_twist_singlet = 1, seam_twist_doublet = 2
 
@@ -29,7 +30,8 @@ module seam_lattice_interface
 
   type, bind(C) :: c_host_order
     integer(c_int) :: basis, colour_major, odd_first
-    integer(c_int64_t) :: reserved(4) = 0
+    integer(c_int64_t) :: reserved(2) = 0
+    integer(c_int) :: padding(4) = 0
   end type
 
   ! A field or a ghost zone, for kernels. The sites of a parity and slice are an array
@@ -69,6 +71,12 @@ module seam_lattice_interface
       type(c_host_order), intent(in) :: order
     end function
 
+    integer(c_int) function copy_function(spinor, buffer, bytes, stream) bind(C)
+      import
+      type(c_ptr), value :: spinor, buffer, stream
+      integer(c_size_t), value :: bytes
+    end function
+
     integer(c_int) function begin_function(spinor, halo, ticket) bind(C)
       import
       type(c_ptr), value :: spinor
@@ -89,6 +97,8 @@ module seam_lattice_interface
   procedure(counters_function), bind(C, name="seam_lattice_counters") :: c_lattice_counters
   procedure(transfer_function), bind(C, name="seam_spinor_load") :: c_spinor_load
   procedure(transfer_function), bind(C, name="seam_spinor_store") :: c_spinor_store
+  procedure(copy_function), bind(C, name="seam_spinor_copy_to") :: c_spinor_copy_to
+  procedure(copy_function), bind(C, name="seam_spinor_copy_from") :: c_spinor_copy_from
   procedure(begin_function), bind(C, name="seam_halo_start") :: c_halo_start
   procedure(begin_function), bind(C, name="seam_halo_exchange") :: c_halo_exchange
   procedure(ticket_function), bind(C, name="seam_halo_wait") :: c_halo_wait
@@ -168,6 +178,78 @@ module seam_lattice_interface
     integer(c_int) function c_spinor_assign(to, from, stream) bind(C, name="seam_spinor_assign")
       import
       type(c_ptr), value :: to, from, stream
+    end function
+
+    integer(c_int) function c_spinor_create_uninitialised(lattice, format, stream, spinor) &
+        bind(C, name="seam_spinor_create_uninitialised")
+      import
+      type(c_ptr), value :: lattice, stream
+      type(c_spinor_format), intent(in) :: format
+      type(c_ptr), intent(out) :: spinor
+    end function
+
+    integer(c_int) function c_lattice_trim_pool(lattice) bind(C, name="seam_lattice_trim_pool")
+      import
+      type(c_ptr), value :: lattice
+    end function
+
+    integer(c_int) function c_spinor_prefetch(spinor, to, stream) &
+        bind(C, name="seam_spinor_prefetch")
+      import
+      type(c_ptr), value :: spinor, stream
+      integer(c_int), value :: to
+    end function
+
+    integer(c_int) function c_spinor_to_string(spinor, text, capacity) &
+        bind(C, name="seam_spinor_to_string")
+      import
+      type(c_ptr), value :: spinor
+      character(kind=c_char), intent(inout) :: text(*)
+      integer(c_size_t), value :: capacity
+    end function
+
+    integer(c_int) function c_spinor_set_zero(spinor, stream) bind(C, name="seam_spinor_set_zero")
+      import
+      type(c_ptr), value :: spinor, stream
+    end function
+
+    integer(c_int) function c_spinor_set_point(spinor, site, spin, colour, slice, stream) &
+        bind(C, name="seam_spinor_set_point")
+      import
+      type(c_ptr), value :: spinor, stream
+      integer(c_int), intent(in) :: site(4)
+      integer(c_int), value :: spin, colour, slice
+    end function
+
+    integer(c_int) function c_spinor_set_constant(spinor, spin, colour, value, stream) &
+        bind(C, name="seam_spinor_set_constant")
+      import
+      type(c_ptr), value :: spinor, stream
+      integer(c_int), value :: spin, colour
+      real(c_double), value :: value
+    end function
+
+    integer(c_int) function c_spinor_set_corner(spinor, corner, spin, colour, value, stream) &
+        bind(C, name="seam_spinor_set_corner")
+      import
+      type(c_ptr), value :: spinor, stream
+      integer(c_int), value :: corner, spin, colour
+      real(c_double), value :: value
+    end function
+
+    integer(c_int) function c_spinor_set_sinusoid(spinor, mu, half_waves, offset, stream) &
+        bind(C, name="seam_spinor_set_sinusoid")
+      import
+      type(c_ptr), value :: spinor, stream
+      integer(c_int), value :: mu, half_waves
+      real(c_double), value :: offset
+    end function
+
+    integer(c_int) function c_spinor_set_random(spinor, seed, stream) &
+        bind(C, name="seam_spinor_set_random")
+      import
+      type(c_ptr), value :: spinor, stream
+      integer(c_int64_t), value :: seed
     end function
 
     integer(c_int) function c_halo_prepare(spinor, halo, in_flight) &

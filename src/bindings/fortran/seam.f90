@@ -18,7 +18,8 @@ module seam
   use seam_lattice_interface, only: seam_spinor_view, seam_float32, seam_float64, seam_fixed16, &
     seam_fixed8, seam_same_precision, seam_even, seam_odd, seam_both_parities, seam_ukqcd, &
     seam_degrand_rossi, seam_device_memory, seam_mapped_memory, seam_backward, seam_forward, &
-    seam_no_twist, seam_twist_singlet, seam_twist_doublet
+    seam_no_twist, seam_twist_singlet, seam_twist_doublet, seam_chiral, seam_to_device, &
+    seam_to_host
   use seam_lattices, only: seam_lattice, seam_box, seam_spinor, seam_spinor_format, seam_host_order
   use seam_library, only: seam_version, seam_require
   use seam_transforms, only: seam_transform_rows

@@ -250,6 +250,51 @@ static void test_stencil(const seam_lattice* lattice) {
   free(memory);
 }
 
+/* Number k of the local site `x`, in a staggered field's array padded by 2 in z. */
+static double complex padded_number(const seam_spinor* field, const int x[4], int k) {
+  const seam_host_order order = {.padding = {0, 0, 2, 0}};
+  OK(seam_spinor_store(field, all_numbers((size_t)2 * SITES * 3), &order, NULL));
+  return numbers[(parity_of(x) * SITES + (x[0] + 4 * (x[1] + 6 * (x[2] + 2 + 8 * x[3]))) / 2) * 3 +
+                 k];
+}
+
+static void test_sources(seam_lattice* lattice) {
+  seam_spinor_format format = seam_default_spinor_format();
+  seam_spinor* field = NULL;
+  const int x[4] = {1, 0, 3, 2}, global[4] = {1, 0, 3, 2 + box.origin[3]};
+  char text[256];
+  size_t bytes = 0;
+  format.spins = 1;
+  format.basis = SEAM_CHIRAL;
+  OK(seam_spinor_create_uninitialised(lattice, &format, NULL, &field));
+  OK(seam_spinor_set_random(field, 1, NULL));
+  EXPECT(cimag(padded_number(field, x, 1)) != 0);
+  OK(seam_spinor_set_point(field, global, 0, 1, 0, NULL));
+  EXPECT(padded_number(field, x, 1) == 1);
+  OK(seam_spinor_set_constant(field, 0, 1, 2.5, NULL));
+  EXPECT(padded_number(field, x, 1) == 2.5 && padded_number(field, x, 0) == 0);
+  OK(seam_spinor_set_sinusoid(field, 2, 2, 5, NULL));
+  EXPECT(cabs(padded_number(field, x, 0) - 4) < 1e-14);
+  OK(seam_spinor_set_corner(field, 5, 0, 2, 7, NULL));
+
+  OK(seam_spinor_bytes(lattice, &format, &bytes));
+  void* flat = malloc(bytes);
+  OK(seam_spinor_copy_to(field, flat, bytes, NULL));
+  OK(seam_spinor_set_zero(field, NULL));
+  EXPECT(padded_number(field, x, 2) == 0);
+  OK(seam_spinor_copy_from(field, flat, bytes, NULL));
+  OK(seam_spinor_prefetch(field, SEAM_TO_HOST, NULL));
+  EXPECT(padded_number(field, x, 2) == 7);
+  free(flat);
+
+  OK(seam_spinor_to_string(field, text, sizeof text));
+  EXPECT(strstr(text, "basis=chiral") && strstr(text, "memory=pooled"));
+  REFUSED(seam_spinor_to_string(field, text, 9), SEAM_ERROR_INVALID_ARGUMENT, "room for 9");
+  REFUSED(seam_spinor_prefetch(field, 2, NULL), SEAM_ERROR_INVALID_ARGUMENT, "seam_location");
+  OK(seam_spinor_free(&field));
+  OK(seam_lattice_trim_pool(lattice));
+}
+
 static void test_refusals(const seam_lattice* lattice, int is_last_rank) {
   const seam_geometry odd = {.extents = {4, 5, 4, 4}};
   seam_spinor_format format = seam_default_spinor_format();
@@ -301,6 +346,7 @@ int main(int argc, char** argv) {
   EXPECT(counters.calls == 2 && strstr(backend, description.backend));
   test_projected_doublet(lattice);
   if (!on_gpu) test_stencil(lattice);
+  test_sources(lattice);
   test_refusals(lattice, rank == ranks - 1);
   OK(seam_lattice_free(&lattice));
   MPI_Finalize();

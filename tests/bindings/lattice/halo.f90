@@ -281,6 +281,48 @@ contains
     end associate
   end subroutine
 
+  subroutine test_sources()
+    type(seam_spinor_format), parameter :: format = seam_spinor_format(basis=seam_chiral)
+    type(seam_spinor) :: field
+    character, allocatable, target :: flat(:)
+
+    call field%init_uninitialised(lattice, format)
+    call field%set_random(1_c_int64_t)
+    call expect(aimag(number(1, 1)) /= 0, "a random source")
+    call field%set_point(box%origin + [1, 0, 3, 2], 4, 2)
+    call expect(number(4, 2) == 1, "a point source")
+    call field%set_constant(2, 3)
+    call expect(number(2, 3) == 1, "a constant source")
+    call field%set_sinusoid(3, 2, 5.0_real64)
+    call expect(abs(number(1, 1) - 4) < 1e-14_real64, "a sinusoid")
+    call field%set_corner([.true., .false., .true., .false.], 3, 1, 7.0_real64)
+
+    allocate (flat(lattice%spinor_bytes(format)))
+    call field%copy_to(c_loc(flat), size(flat, kind=c_size_t))
+    call field%set_zero()
+    call expect(number(3, 1) == 0, "a field of zeros")
+    call field%copy_from(c_loc(flat), size(flat, kind=c_size_t))
+    call field%prefetch(seam_to_host)
+    call expect(number(3, 1) == 7, "a corner source, through a flat buffer")
+    call expect(index(field%to_string(), "basis=chiral") > 0, "a field's description")
+    call field%set_constant(5, 1, stat=stat, errmsg=message)
+    call expect_error(seam_error_invalid_argument, "from 1 in Fortran")
+    call field%free()
+    call lattice%trim_pool()
+
+  contains
+
+    ! At the local site (1, 0, 3, 2), through an array that is padded in z.
+    complex(real64) function number(spin, colour)
+      integer, intent(in) :: spin, colour
+      complex(real64), allocatable :: psi(:, :, :, :, :, :, :)
+
+      allocate (psi(3, 4, 0:1, 0:5, -2:5, 0:3, 0:1), source=(0.0_real64, 0.0_real64))
+      call field%store(psi, seam_host_order(seam_chiral, padding=[0, 0, 2, 0]))
+      number = psi(colour, spin, 0, 0, 3, 2, seam_even)
+    end function
+  end subroutine
+
   subroutine test_refusals(field)
     type(seam_spinor), intent(in) :: field
     type(seam_lattice) :: other
@@ -337,6 +379,7 @@ program test_lattice_fortran
   if (backend == "host") call test_stencil(field)
   call test_sections(field)
   call test_geometry_in_sections()
+  call test_sources()
   call test_refusals(field)
   call lattice%free()
   call field%free()
