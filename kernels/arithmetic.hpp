@@ -89,6 +89,14 @@ SEAM_INLINE T combine(T a, T b) {
   }
 }
 
+/// `combine`, but a NaN may be any. One that a fold meets stays to its end, so a long fold can make
+/// its result `canonical` once, which shortens the chain from each step to the next.
+template <Combine how, class T>
+SEAM_INLINE T accumulate(T a, T b) {
+  if constexpr (how == Combine::sum && std::is_floating_point_v<T>) return a + b;
+  return combine<how>(a, b);
+}
+
 template <Combine how, class T>
 SEAM_INLINE T identity() {
   constexpr bool unbounded = std::is_floating_point_v<T>;

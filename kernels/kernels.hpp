@@ -36,6 +36,9 @@ struct FoldRows {
   /// All locations are in fields, a row's divisor is its number of sources, and no call will mask,
   /// sort or replace. A back end may then have a faster form.
   bool plain = false;
+  /// If not 0, the `plain` rows run in place on a field of this many points. Each then reads and
+  /// stores points of its own, and lists them in ascending order.
+  std::size_t points_in_place = 0;
 };
 
 /// All that a fold takes but its fields.

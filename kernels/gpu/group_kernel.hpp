@@ -20,8 +20,10 @@ namespace seam::detail::gpu {
 /// registers.
 enum class Extras {
   none,
-  fused,    ///< An average and a mask.
-  sorting,  ///< Those and `Reducer::sorted`.
+  fused,      ///< An average and a mask.
+  sorting,    ///< Those and `Reducer::sorted`.
+  roles,      ///< An average, and members that only give or only take.
+  long_rows,  ///< Those, and several loads from a group at once.
 };
 
 template <Extras extras>

@@ -1,5 +1,7 @@
 #include "kernels/kernels.hpp"
 
+#include <optional>
+
 #include "kernels/gpu/pages.hpp"
 #include "kernels/gpu/plans.hpp"
 #include "kernels/gpu/runtime.hpp"
@@ -12,11 +14,16 @@ gpu::Limits current_limits() {
   gpu::Properties properties{};
   gpu::check(SEAM_GPU(GetDevice)(&device), "name the current device");
   gpu::check(SEAM_GPU(GetDeviceProperties)(&properties, device), "describe itself");
-  return {static_cast<unsigned>(properties.warpSize), properties.sharedMemPerBlock,
+  int kilohertz = 0;
+  gpu::check(SEAM_GPU(DeviceGetAttribute)(&kilohertz, gpu::memory_clock, device),
+             "describe its memory");
+  return {static_cast<unsigned>(properties.warpSize),
+          properties.sharedMemPerBlock,
           static_cast<std::size_t>(properties.l2CacheSize),
           static_cast<std::size_t>(properties.multiProcessorCount) *
               properties.maxThreadsPerMultiProcessor,
-          static_cast<unsigned>(properties.multiProcessorCount)};
+          static_cast<unsigned>(properties.multiProcessorCount),
+          2e3 * kilohertz * properties.memoryBusWidth / 8};
 }
 
 class GpuKernels final : public Kernels {
@@ -25,6 +32,7 @@ class GpuKernels final : public Kernels {
 
   std::unique_ptr<FoldKernel> plan_fold(const FoldRows& rows) override {
     if (rows.plain) {
+      if (auto kernel = gpu::plan_row_tiles(allocator_, limits(), rows)) return kernel;
       if (auto kernel = gpu::plan_long_rows(allocator_, rows)) return kernel;
       if (auto kernel = gpu::plan_strip_kernel(allocator_, rows)) return kernel;
     }
@@ -36,17 +44,16 @@ class GpuKernels final : public Kernels {
   std::unique_ptr<GroupKernel> plan_groups(const Lists<Index>& groups,
                                            std::size_t points) override {
     // While the GPU is mostly idle only latency counts, and rows have less of it.
-    const gpu::Limits limits = current_limits();
-    if (limits.mostly_idle_with(groups.size()) || gpu::is_scattered(groups)) {
-      return gpu::plan_list_kernel(allocator_, limits, groups);
+    if (limits().mostly_idle_with(groups.size()) || gpu::is_scattered(groups)) {
+      return gpu::plan_list_kernel(allocator_, limits(), groups);
     }
-    return gpu::plan_tile_kernel(allocator_, limits, groups, points);
+    return gpu::plan_tile_kernel(allocator_, limits(), groups, points);
   }
   std::unique_ptr<MoveKernel> plan_moves(std::span<const Move> moves) override {
     return gpu::plan_moves(allocator_, moves);
   }
   std::unique_ptr<FusedKernel> plan_fused(const FusedRows& rows) override {
-    return gpu::plan_fused(allocator_, current_limits(), rows);
+    return gpu::plan_fused(allocator_, limits(), rows);
   }
   void run_sites(const SiteKernel& kernel, Stream stream) override {
     gpu::run_sites(kernel, stream);
@@ -56,7 +63,14 @@ class GpuKernels final : public Kernels {
   }
 
  private:
+  // Asking takes milliseconds.
+  const gpu::Limits& limits() {
+    if (!limits_) limits_ = current_limits();
+    return *limits_;
+  }
+
   Allocator& allocator_;
+  std::optional<gpu::Limits> limits_;
 };
 
 }  // namespace

@@ -13,9 +13,18 @@
 #define SEAM_IN_PLACE
 #endif
 
+// A kernel that lives on the loads that it has in flight gives up registers for threads: with `few`
+// it gets 32 where that fills a multiprocessor.
+#if __CUDA_ARCH__ == 700 || __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
+#define SEAM_FEW_REGISTERS(few) __launch_bounds__(max_block_threads, (few) ? 2 : 1)
+#else
+#define SEAM_FEW_REGISTERS(few) __launch_bounds__(max_block_threads)
+#endif
+
 namespace seam::detail::gpu {
 
 inline constexpr unsigned block_threads = 256;
+inline constexpr unsigned max_block_threads = 1024;
 
 constexpr unsigned blocks_for(std::size_t items, std::size_t per_block) {
   return static_cast<unsigned>((items + per_block - 1) / per_block);

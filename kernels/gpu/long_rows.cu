@@ -1,4 +1,4 @@
-// Folds of long rows, such as an average over a direction of the mesh.
+// Folds of rows too long for a tile, such as an average over two directions of the mesh.
 //
 // One thread must fold a row, to keep its order, but need not load it. A block fetches the rows of
 // a bundle column by column, so that rows of neighbouring points share their memory accesses.

@@ -23,7 +23,7 @@ __device__ void fetch(T& slot, const T* from) {
 }
 
 /// What is known of a line's next use.
-enum class Reuse : std::uint8_t { unknown, late, none };
+enum class Reuse : std::uint8_t { unknown, usual, late, none };
 
 __device__ inline std::uint64_t cache_policy([[maybe_unused]] Reuse reuse) {
   std::uint64_t policy = 0;
@@ -32,6 +32,8 @@ __device__ inline std::uint64_t cache_policy([[maybe_unused]] Reuse reuse) {
     asm("createpolicy.fractional.L2::evict_last.b64 %0;" : "=l"(policy));
   } else if (reuse == Reuse::none) {
     asm("createpolicy.fractional.L2::evict_first.b64 %0;" : "=l"(policy));
+  } else if (reuse == Reuse::usual) {
+    asm("createpolicy.fractional.L2::evict_normal.b64 %0;" : "=l"(policy));
   } else {
     asm("createpolicy.fractional.L2::evict_unchanged.b64 %0;" : "=l"(policy));
   }
@@ -48,6 +50,20 @@ __device__ void fetch(T& slot, const T* from, [[maybe_unused]] std::uint64_t pol
                "n"(sizeof(T)), "l"(policy));
 #else
   slot = *from;
+#endif
+}
+
+/// A word that no kernel writes, with the same advice.
+__device__ inline std::uint32_t read(const std::uint32_t* from,
+                                     [[maybe_unused]] std::uint64_t policy) {
+#if __CUDA_ARCH__ >= 800
+  std::uint32_t word;
+  asm volatile("ld.global.nc.L2::cache_hint.u32 %0, [%1], %2;"
+               : "=r"(word)
+               : "l"(from), "l"(policy));
+  return word;
+#else
+  return __ldg(from);
 #endif
 }
 

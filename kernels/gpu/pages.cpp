@@ -8,9 +8,6 @@
 namespace seam::detail::gpu {
 namespace {
 
-/// Shorter elements are taken several to a page, which keeps the tables per page small.
-constexpr Index shortest_page = 64;
-
 /// The share of the offsets modulo `period` at which the sample has a point.
 double share_hit(const std::vector<Index>& sample, Index period) {
   std::bitset<Pages::max_length> hit;
@@ -37,7 +34,7 @@ bool is_scattered(const Lists<Index>& groups) {
     const std::size_t end = std::min(begin + window_groups, groups.size() * (window + 1) / windows);
     touched.clear();
     for (Index k = groups.offsets[begin]; k < groups.offsets[end]; ++k) {
-      touched.push_back(groups.items[k] / shortest_page);
+      touched.push_back(groups.items[k] / Pages::min_length);
     }
     std::sort(touched.begin(), touched.end());
     members += touched.size();
@@ -57,7 +54,7 @@ Pages find_pages(const Lists<Index>& groups, std::size_t points) {
     sample[k] = groups.items[members > sample_size ? mix(k) % members : k];
   }
 
-  Index length = shortest_page;
+  Index length = Pages::min_length;
   double best = 1;
   for (Index period = 2; period <= Pages::max_length; ++period) {
     if (points % period != 0) continue;
@@ -66,7 +63,7 @@ Pages find_pages(const Lists<Index>& groups, std::size_t points) {
     const double share = share_hit(sample, period);
     if (share < margin * best) {
       best = share;
-      length = period * ((shortest_page + period - 1) / period);
+      length = period * ((Pages::min_length + period - 1) / period);
     }
   }
   return {points, length};

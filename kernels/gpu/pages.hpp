@@ -12,6 +12,8 @@ namespace seam::detail::gpu {
 
 class Pages {
  public:
+  /// Shorter elements are taken several to a page, which keeps the tables per page small.
+  static constexpr Index min_length = 64;
   /// The points of a hexahedron at order 15.
   static constexpr Index max_length = 4096;
 

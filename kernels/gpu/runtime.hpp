@@ -33,6 +33,7 @@ inline constexpr Status success = SEAM_GPU(Success);
 #if defined(SEAM_WITH_HIP)
 inline constexpr Backend backend = Backend::hip;
 inline constexpr Status no_memory = hipErrorOutOfMemory;
+inline constexpr auto memory_clock = hipDeviceAttributeMemoryClockRate;
 using Properties = hipDeviceProp_t;
 
 inline Status allocate_pinned(void** data, std::size_t bytes) {
@@ -43,6 +44,7 @@ inline Status free_pinned(void* data) { return hipHostFree(data); }
 #else
 inline constexpr Backend backend = Backend::cuda;
 inline constexpr Status no_memory = cudaErrorMemoryAllocation;
+inline constexpr auto memory_clock = cudaDevAttrMemoryClockRate;
 using Properties = cudaDeviceProp;
 
 inline Status allocate_pinned(void** data, std::size_t bytes) {

@@ -44,56 +44,51 @@ __global__ void __launch_bounds__(block_threads)
   }
 }
 
-struct FoldArrays {
-  const FoldStrip* strips;
-  const RowWord* rows;
-  const Index* far;
-};
+constexpr unsigned band_threads = 128;
 
 /// The block fetches all its far values together, so a long row costs no more trips than a short
 /// one.
 template <Combine how, class T, bool averages>
-__global__ void __launch_bounds__(block_threads)
-    fold_strips(const FoldArrays plan, const SEAM_IN_PLACE FoldCall call) {
-  constexpr unsigned passes = FoldStrips::per_block / strips_per_pass;
+__global__ void SEAM_FEW_REGISTERS(true)
+    fold_strips(const Band* bands, const std::uint32_t* words, const SEAM_IN_PLACE FoldCall call) {
+  constexpr unsigned threads = band_threads;
+  constexpr unsigned passes = Band::rows / threads;
   extern __shared__ std::uint64_t block_memory[];
   T* const far_values = reinterpret_cast<T*>(block_memory);
   const BlockLane<T> mine(call);
-  const FoldStrip* const strips = plan.strips + mine.block * FoldStrips::per_block;
-  const Index first_target = mine.block * passes * block_threads + threadIdx.x;
-  const Index first_far = strips[0].first_far;
-  const unsigned far_count = strips[FoldStrips::per_block].first_far - first_far;
+  const Band band = bands[mine.block];
+  const std::uint32_t* const pattern = words + band.pattern;
+  const std::uint32_t* const my_strips = pattern + threadIdx.x / strip_length;
+  const auto* const my_rows =
+      reinterpret_cast<const RowWord*>(pattern + Band::row_words) + threadIdx.x;
 
   wait_for_earlier_work();
   T results[passes];
-  RowWord rows[passes];
 #pragma unroll
   for (unsigned k = 0; k < passes; ++k) {
-    rows[k] = plan.rows[first_target + k * block_threads];
-    const Index first_near = strips[threadIdx.x / strip_length + k * strips_per_pass].first_near;
-    if (rows[k].near() != RowWord::no_near) results[k] = mine.from[first_near + rows[k].near()];
+    const RowWord row = my_rows[k * threads];
+    const Index first_near = band.base + my_strips[Band::first_nears + k * threads / strip_length];
+    if (row.near() != RowWord::no_near) results[k] = mine.from[first_near + row.near()];
   }
 #pragma unroll 4
-  for (unsigned k = threadIdx.x; k < far_count; k += block_threads) {
-    fetch(far_values[k], &mine.from[__ldg(plan.far + (first_far + k))]);
-  }
+  for (unsigned k = threadIdx.x; k < band.far_count; k += threads)
+    fetch(far_values[k], &mine.from[band.base + __ldg(pattern + Band::far_sources + k)]);
   finish_fetches();
   __syncthreads();
 
 #pragma unroll
   for (unsigned k = 0; k < passes; ++k) {
-    const Index target = first_target + k * block_threads;
-    const T* const of_strip =
-        far_values +
-        (strips[threadIdx.x / strip_length + k * strips_per_pass].first_far - first_far);
-    unsigned next = threadIdx.x % strip_length == 0 ? 0 : plan.rows[target - 1].end();
-    const bool has_near = rows[k].near() != RowWord::no_near;
-    const unsigned count = rows[k].end() - next + (has_near ? 1 : 0);
+    const RowWord row = my_rows[k * threads];  // Again, which saves a register.
+    const T* const of_strip = far_values + my_strips[Band::first_fars + k * threads / strip_length];
+    unsigned next = threadIdx.x % strip_length == 0 ? 0 : (my_rows - 1)[k * threads].end();
+    const bool has_near = row.near() != RowWord::no_near;
+    const unsigned count = row.end() - next + (has_near ? 1 : 0);
     if (count == 0) continue;
     T result = has_near ? results[k] : of_strip[next++];
 #pragma unroll 1
-    for (; next < rows[k].end(); ++next) result = combine<how>(result, of_strip[next]);
-    mine.to[target] = averages ? divided(result, count) : result;
+    for (; next < row.end(); ++next) result = combine<how>(result, of_strip[next]);
+    mine.to[mine.block * Band::rows + k * threads + threadIdx.x] =
+        averages ? divided(result, count) : result;
   }
 }
 
@@ -125,11 +120,10 @@ class CopyKernel final : public FoldKernel {
 class FoldStripKernel final : public FoldKernel {
  public:
   FoldStripKernel(Allocator& allocator, const FoldStrips& plan)
-      : blocks_(plan.strips.size() / FoldStrips::per_block),
+      : blocks_(plan.bands.size()),
         most_far_(plan.most_far),
-        strips_(upload(allocator, plan.strips)),
-        rows_(upload(allocator, plan.rows)),
-        far_(upload(allocator, plan.far)) {}
+        bands_(upload(allocator, plan.bands)),
+        words_(upload(allocator, plan.words)) {}
 
   [[nodiscard]] std::size_t scratch_words() const override { return 0; }
 
@@ -137,18 +131,16 @@ class FoldStripKernel final : public FoldKernel {
     dispatch(call.reducer, [&]<class T, Combine how>(T, CombineTag<how>) {
       constexpr bool can_average = how == Combine::sum && std::is_floating_point_v<T>;
       launch_(call.reducer.average ? fold_strips<how, T, can_average> : fold_strips<how, T, false>,
-              BlockLane<T>::grid(blocks_, call), block_threads, most_far_ * sizeof(T), stream,
-              FoldArrays{strips_.data<FoldStrip>(), rows_.data<RowWord>(), far_.data<Index>()},
-              call);
+              BlockLane<T>::grid(blocks_, call), band_threads, most_far_ * sizeof(T), stream,
+              bands_.data<const Band>(), words_.data<const std::uint32_t>(), call);
     });
   }
 
  private:
   std::size_t blocks_;
   unsigned most_far_;
-  Buffer strips_;
-  Buffer rows_;
-  Buffer far_;
+  Buffer bands_;
+  Buffer words_;
   EarlyLauncher launch_;
 };
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "kernels/gpu/pattern_store.hpp"
+
 namespace seam::detail::gpu {
 namespace {
 
@@ -38,7 +40,8 @@ Index densest_start(std::vector<Index>& sources) {
 std::optional<CopyStrips> plan_copy_strips(const FoldRows& rows) {
   const std::vector<Location>& sources = rows.sources.items;
   const std::size_t strips = sources.size() == rows.sources.size() ? count_strips(rows) : 0;
-  if (strips == 0) return std::nullopt;
+  // Sources that only ever advance, by steps of any length, are all near in a Band.
+  if (strips == 0 || std::ranges::is_sorted(sources, {}, &Location::index)) return std::nullopt;
   std::vector<bool> is_read(std::ranges::max(sources, {}, &Location::index).index + std::size_t{1});
   for (const Location source : sources) is_read[source.index] = true;
 
@@ -66,42 +69,48 @@ std::optional<CopyStrips> plan_copy_strips(const FoldRows& rows) {
 }
 
 std::optional<FoldStrips> plan_fold_strips(const FoldRows& rows) {
-  constexpr std::size_t per_block = FoldStrips::per_block;
-  const std::size_t strips = (count_strips(rows) + per_block - 1) / per_block * per_block;
-  if (strips == 0) return std::nullopt;
+  FoldStrips plan;
+  plan.bands.resize((count_strips(rows) + Band::strips - 1) / Band::strips);
+  if (plan.bands.empty()) return std::nullopt;
 
-  FoldStrips plan{
-      std::vector<FoldStrip>(strips + 1), std::vector<RowWord>(strips * strip_length), {}};
   const std::vector<Location>& targets = rows.targets.items;
+  PatternStore patterns(4 * plan.bands.size(), 8);
+  std::vector<std::uint32_t> pattern;
   std::vector<Index> firsts;
-  for (std::size_t number = 0, row = 0; number < strips; ++number) {
-    firsts.clear();
-    for (std::size_t k = row; k < targets.size() && targets[k].index / strip_length == number;
-         ++k) {
-      firsts.push_back(rows.sources[k].front().index);
-    }
-    const FoldStrip strip =
-        plan.strips[number] = {densest_start(firsts), static_cast<Index>(plan.far.size())};
-    for (std::size_t target = number * strip_length; target < (number + 1) * strip_length;
-         ++target) {
-      Index near = RowWord::no_near;
-      if (row < targets.size() && targets[row].index == target) {
-        const std::span<const Location> sources = rows.sources[row++];
-        near = std::min(near, sources.front().index - strip.first_near);
-        for (const Location far : sources.subspan(near == RowWord::no_near ? 0 : 1))
-          plan.far.push_back(far.index);
+  std::size_t row = 0;
+  std::size_t target = 0;
+  for (Band& band : plan.bands) {
+    pattern.assign(Band::far_sources, 0);
+    for (unsigned strip = 0; strip < Band::strips; ++strip) {
+      firsts.clear();
+      for (std::size_t k = row; k < targets.size() && targets[k].index < target + strip_length; ++k)
+        firsts.push_back(rows.sources[k].front().index);
+      const Index first_near = densest_start(firsts);
+      if (strip == 0) band.base = first_near;
+      const std::size_t first_far = pattern.size();
+      pattern[Band::first_nears + strip] = first_near - band.base;
+      pattern[Band::first_fars + strip] = static_cast<Index>(first_far - Band::far_sources);
+
+      for (unsigned k = strip * strip_length; k < (strip + 1) * strip_length; ++k, ++target) {
+        Index near = RowWord::no_near;
+        if (row < targets.size() && targets[row].index == target) {
+          const std::span<const Location> sources = rows.sources[row++];
+          near = std::min(near, sources.front().index - first_near);
+          for (const Location far : sources.subspan(near == RowWord::no_near ? 0 : 1))
+            pattern.push_back(far.index - band.base);
+        }
+        const std::size_t end = pattern.size() - first_far;
+        if (end >> RowWord::end_bits != 0) return std::nullopt;
+        pattern[Band::row_words + k / 2] |= (near << RowWord::end_bits | static_cast<Index>(end))
+                                            << k % 2 * 16;
       }
-      const std::size_t end = plan.far.size() - strip.first_far;
-      if (end >> RowWord::end_bits != 0) return std::nullopt;
-      plan.rows[target].bits = static_cast<std::uint16_t>(near << RowWord::end_bits | end);
     }
+    band.far_count = static_cast<Index>(pattern.size() - Band::far_sources);
+    if (band.far_count > Band::max_far) return std::nullopt;
+    band.pattern = patterns.find_or_add(pattern);
+    plan.most_far = std::max(plan.most_far, band.far_count);
   }
-  plan.strips.back().first_far = static_cast<Index>(plan.far.size());
-  for (std::size_t first = 0; first < strips; first += per_block) {
-    plan.most_far = std::max(
-        plan.most_far, plan.strips[first + per_block].first_far - plan.strips[first].first_far);
-  }
-  if (plan.most_far > FoldStrips::max_far_per_block) return std::nullopt;
+  plan.words = std::move(patterns).words();
   return plan;
 }
 

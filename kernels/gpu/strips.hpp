@@ -37,26 +37,34 @@ struct RowWord {
 
   std::uint16_t bits = 0;
 
-  /// From the strip's `first_near`.
+  /// From the strip's first near source.
   [[nodiscard]] SEAM_INLINE unsigned near() const { return bits >> end_bits; }
-  /// From the strip's `first_far`. The row begins where the one before it ends.
+  /// Among the strip's far sources. The row begins where the one before it ends.
   [[nodiscard]] SEAM_INLINE unsigned end() const { return bits % (1U << end_bits); }
 };
 
-struct alignas(8) FoldStrip {
-  Index first_near = 0;
-  Index first_far = 0;
+/// The strips of one thread block, which holds their far values in shared memory. Its pattern
+/// counts all sources from `base`, and so repeats on a regular mesh.
+struct alignas(16) Band {
+  static constexpr unsigned strips = 16;
+  static constexpr unsigned rows = strips * strip_length;
+  static constexpr unsigned max_far = 5120;
+
+  // Where the parts of a pattern begin.
+  static constexpr unsigned first_nears = 0;         ///< For each strip.
+  static constexpr unsigned first_fars = strips;     ///< For each strip, among the band's.
+  static constexpr unsigned row_words = 2 * strips;  ///< Two to a word.
+  static constexpr unsigned far_sources = row_words + rows / 2;
+
+  Index base = 0;
+  Index pattern = 0;
+  Index far_count = 0;
 };
 
 struct FoldStrips {
-  /// A thread block takes this many, and holds their far values in shared memory.
-  static constexpr unsigned per_block = 32;
-  static constexpr unsigned max_far_per_block = 5120;
-
-  std::vector<FoldStrip> strips;  ///< Whole blocks, and one more strip to end the last.
-  std::vector<RowWord> rows;
-  std::vector<Index> far;
-  unsigned most_far = 0;  ///< Of a block.
+  std::vector<Band> bands;
+  std::vector<std::uint32_t> words;
+  unsigned most_far = 0;  ///< Of a band.
 };
 
 // For `plain` rows. Each returns nothing unless every row has one target, those ascend with few

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "base/lists.hpp"
@@ -14,30 +15,44 @@ namespace seam::detail::gpu {
 
 inline constexpr unsigned slot_bits = 12;
 inline constexpr unsigned max_slots = 1U << slot_bits;
+inline constexpr unsigned displacement_shift = slot_bits + 2;
 
-/// A member of a tile. From the top: which of the tile's pages, the offset in it, and the slot.
+/// What a member does for its group. All do both, unless ids are flagged.
+enum class Role : std::uint8_t {
+  both,
+  gives,
+  takes,
+  takes_identity,  ///< Nothing gives.
+};
+
+/// A member of a tile. From the top: which of the tile's pages, the offset in it, the role, and the
+/// slot. Only a member that gives has a slot of its own; the others name their group's first.
 struct MemberWord {
   std::uint32_t bits;
 
   [[nodiscard]] SEAM_INLINE unsigned slot() const { return bits % max_slots; }
+  [[nodiscard]] SEAM_INLINE Role role() const { return static_cast<Role>(bits >> slot_bits & 3); }
   [[nodiscard]] SEAM_INLINE unsigned page(unsigned offset_bits) const {
-    return bits >> (slot_bits + offset_bits);
+    return bits >> (displacement_shift + offset_bits);
   }
   /// Added to the page's base, which cancels the page's own bits, this gives the point.
-  [[nodiscard]] SEAM_INLINE Index displacement() const { return bits >> slot_bits; }
+  [[nodiscard]] SEAM_INLINE Index displacement() const { return bits >> displacement_shift; }
 };
 
-/// A group of three or more. Its k-th member is in slot `first() + k * step()`, so that threads
+/// A group in which three or more give. The k-th is in slot `first() + k * step()`, so that threads
 /// with neighbouring groups use neighbouring slots.
 struct GroupWord {
+  static constexpr unsigned max_step = 1023;
+  static constexpr unsigned max_size = 1024;
+
   std::uint32_t bits;
 
   static GroupWord of(unsigned first, unsigned step, unsigned size) {
-    return {first | step << slot_bits | size << 2 * slot_bits};
+    return {first | step << slot_bits | (size - 1) << 22};
   }
   [[nodiscard]] SEAM_INLINE unsigned first() const { return bits % max_slots; }
-  [[nodiscard]] SEAM_INLINE unsigned step() const { return (bits >> slot_bits) % max_slots; }
-  [[nodiscard]] SEAM_INLINE unsigned size() const { return bits >> 2 * slot_bits; }
+  [[nodiscard]] SEAM_INLINE unsigned step() const { return bits >> slot_bits & max_step; }
+  [[nodiscard]] SEAM_INLINE unsigned size() const { return (bits >> 22) + 1; }
 };
 
 struct alignas(16) Tile {
@@ -45,26 +60,30 @@ struct alignas(16) Tile {
   Index bases = 0;    ///< In `bases`: one for each page.
   std::uint16_t members = 0;
   std::uint16_t pairs = 0;   ///< Pair p is in slots p and `pairs + p`.
-  std::uint16_t larger = 0;  ///< The other groups.
+  std::uint16_t larger = 0;  ///< The groups with a GroupWord.
   std::uint16_t pages = 0;
 };
 
 struct Tiles {
   unsigned offset_bits = 0;
+  bool repeat = true;  ///< The patterns are few enough to stay in the cache.
   std::vector<Tile> tiles;
   std::vector<std::uint32_t> words;
   std::vector<Index> bases;
   std::vector<Index> tile_of_page;  ///< A tile that runs while the page is in the cache.
 };
 
-/// The most members in a tile, from `GroupKernel::max_members` to `max_slots`.
+/// The most members in a tile, from those of the largest group to `max_slots`.
 struct TileSizes {
   unsigned large;  ///< Where tiles repeat anyway: fewer cache lines are split between two.
   unsigned small;  ///< Elsewhere: a tile of one or two elements repeats even in an irregular mesh.
 };
 
-/// Each group goes to the tile of its first page in `order`.
-Tiles plan_tiles(const Lists<Index>& groups, const Pages& pages, const std::vector<Index>& order,
-                 TileSizes sizes);
+/// The most pages in a tile, and so the most members that a group may have.
+unsigned max_tile_pages(const Pages& pages);
+
+/// `roles` has one for each member, or is empty. The tiles follow the pages' `order`.
+Tiles plan_tiles(const Lists<Index>& groups, std::span<const Role> roles, const Pages& pages,
+                 const std::vector<Index>& order, TileSizes sizes);
 
 }  // namespace seam::detail::gpu

@@ -50,7 +50,7 @@ std::vector<Contact> find_contacts(const Lists<Index>& groups, const Pages& page
   };
   for (std::size_t g = 0; g < groups.size(); ++g) {
     const auto members = groups[g];
-    if (pairs_only && members.size() > 2) continue;
+    if (members.size() < 2 || (pairs_only && members.size() > 2)) continue;
     if (const Index page = pages.of(members[0]); page != from) {
       close();
       from = page;

@@ -3,11 +3,13 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 #include <random>
 #include <seam/options.hpp>
 #include <string>
 
+#include "kernels/gpu/row_groups.hpp"
 #include "kernels/gpu/tiles.hpp"
 #include "kernels/kernels.hpp"
 #include "tools/mesh/numbering.hpp"
@@ -55,7 +57,7 @@ struct Input {
 
   [[nodiscard]] Pages pages() const { return find_pages(groups, points); }
   [[nodiscard]] Tiles tiles(unsigned capacity, std::size_t reach) const {
-    return plan_tiles(groups, pages(), visiting_order(groups, pages(), reach),
+    return plan_tiles(groups, {}, pages(), visiting_order(groups, pages(), reach),
                       {capacity, std::max(capacity / 2, 64U)});
   }
 
@@ -116,13 +118,82 @@ TEST(GpuPlans, HoldGroupsWithNoStructure) {
   expect_exact_plans({});
 }
 
+// For each point that is stored to, the points that are folded for it.
+std::map<Index, std::vector<Index>> results_in(const Tiles& plan) {
+  std::map<Index, std::vector<Index>> results;
+  for (const Tile& tile : plan.tiles) {
+    const auto point = [&](MemberWord word) {
+      return plan.bases.at(tile.bases + word.page(plan.offset_bits)) + word.displacement();
+    };
+    const std::span words(&plan.words.at(tile.pattern), tile.members);
+    GroupSet slots(tile.members);
+    for (const std::uint32_t bits : words) {
+      const MemberWord word{bits};
+      if (word.role() <= Role::gives) slots.at(word.slot()).push_back(point(word));
+    }
+    const auto fold = [&](unsigned first, unsigned step, unsigned size) {
+      std::vector<Index> all;
+      for (unsigned k = 0; k < size; ++k) all.push_back(slots.at(first + k * step).at(0));
+      for (unsigned k = 0; k < size; ++k) slots[first + k * step] = all;
+    };
+    for (unsigned p = 0; p < tile.pairs; ++p) fold(p, tile.pairs, 2);
+    for (unsigned g = 0; g < tile.larger; ++g) {
+      const GroupWord word{plan.words.at(tile.pattern + tile.members + g)};
+      fold(word.first(), word.step(), word.size());
+    }
+    for (const std::uint32_t bits : words) {
+      const MemberWord word{bits};
+      if (word.role() == Role::takes_identity) {
+        results[point(word)] = {};
+      } else if (word.role() != Role::gives) {
+        results[point(word)] = slots.at(word.slot());
+      }
+    }
+  }
+  return results;
+}
+
+TEST(GpuPlans, HoldRowsWhoseMembersOnlyGiveOrOnlyTake) {
+  Ids columns(6000);
+  for (std::size_t point = 0; point < columns.size(); ++point)
+    columns[point] = std::int64_t(point % 7);
+  Ids triples(9000);
+  for (std::size_t point = 0; point < triples.size(); ++point)
+    triples[point] = std::int64_t(point / 3);
+  for (const Ids& ids : {mesh_ids("pipe:1", 5), columns, triples}) {
+    const Input input(ids);
+    for (const unsigned one_in : {2U, 1000U}) {
+      std::minstd_rand random(one_in);
+      FoldRows rows{.plain = true, .points_in_place = input.points};
+      std::map<Index, std::vector<Index>> expected;
+      for (const auto& group : input.expected) {
+        std::vector<Index> sources = group;
+        std::erase_if(sources, [&](Index) { return random() % one_in == 0; });
+        for (const Index point : sources) rows.sources.items.push_back({Location::field, point});
+        for (const Index point : group) {
+          if (random() % one_in == 0) continue;
+          rows.targets.items.push_back({Location::field, point});
+          if (sources != std::vector{point}) expected[point] = sources;
+        }
+        rows.sources.end_list();
+        rows.targets.end_list();
+      }
+      const RowGroups made = as_groups(rows).value();
+      const Pages pages(input.points, Pages::min_length);
+      const auto order = visiting_order(made.groups, pages, whole_field);
+      EXPECT_TRUE(results_in(plan_tiles(made.groups, made.roles, pages, order,
+                                        {max_slots, max_slots})) == expected);
+    }
+  }
+}
+
 TEST(GpuPlans, ReachTheLastPointThatARankCanHave) {
   constexpr auto last = static_cast<Index>(limits::points_per_rank - 1);
   const Lists<Index> groups{{0, 2, 5}, {0, last, 4095, last / 2, last - 1}};
   for (const Index length : {4095U, 4096U}) {
     const Pages pages(limits::points_per_rank, length);
     const Tiles tiles =
-        plan_tiles(groups, pages, visiting_order(groups, pages, whole_field), {1024, 512});
+        plan_tiles(groups, {}, pages, visiting_order(groups, pages, whole_field), {1024, 512});
     EXPECT_EQ(groups_in(tiles, 1024), (GroupSet{{0, last}, {4095, last / 2, last - 1}}));
   }
 }

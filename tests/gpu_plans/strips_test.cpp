@@ -60,16 +60,33 @@ TEST(Strips, OfFoldsGiveEachTargetItsSourcesInOrder) {
   const SourcesByTarget given = owners_and_others(6);
   const FoldStrips plan = plan_fold_strips(as_rows(given)).value();
   SourcesByTarget found;
-  for (Index target = 0; target < plan.rows.size(); ++target) {
-    const FoldStrip& strip = plan.strips[target / strip_length];
-    const RowWord row = plan.rows[target];
-    if (row.near() != RowWord::no_near) found[target].push_back(strip.first_near + row.near());
-    for (unsigned k = target % strip_length == 0 ? 0 : plan.rows[target - 1].end(); k < row.end();
+  for (Index target = 0; target < plan.bands.size() * Band::rows; ++target) {
+    const Band& band = plan.bands[target / Band::rows];
+    const auto word = [&](Index k) { return plan.words.at(band.pattern + k); };
+    const auto row = [&](Index k) {
+      return RowWord{std::uint16_t(word(Band::row_words + k / 2) >> k % 2 * 16)};
+    };
+    const Index place = target % Band::rows;
+    const Index strip = place / strip_length;
+    if (row(place).near() != RowWord::no_near)
+      found[target].push_back(band.base + word(Band::first_nears + strip) + row(place).near());
+    for (unsigned k = place % strip_length == 0 ? 0 : row(place - 1).end(); k < row(place).end();
          ++k) {
-      found[target].push_back(plan.far[strip.first_far + k]);
+      const Index far = word(Band::first_fars + strip) + k;
+      EXPECT_LT(far, band.far_count);
+      found[target].push_back(band.base + word(Band::far_sources + far));
     }
   }
   EXPECT_TRUE(found == given);
+}
+
+TEST(Strips, OfARegularFoldShareTheirPatterns) {
+  SourcesByTarget rows;
+  for (Index target = 0; target < 30'000; ++target) {
+    rows[target] = {target * 3 / 2};
+    if (target % 3 == 0) rows[target].push_back(50'000 + target * 3 / 2);
+  }
+  EXPECT_LT(plan_fold_strips(as_rows(rows)).value().words.size(), rows.size() / 10);
 }
 
 TEST(Strips, AreNotMadeOfRowsThatDoNotSuitThem) {

@@ -93,6 +93,28 @@ struct PlainRows {
   std::size_t extent = 9000;
 };
 
+/// Rows in place, as flagged ids and planar averages give them. A row's points lie `apart`.
+struct RowsInPlace {
+  RowsInPlace(Index apart, Index longest) : extent(std::size_t{apart} * longest) {
+    Random random{6};
+    rows.plain = true;
+    rows.points_in_place = extent;
+    for (Index first = 0; first < apart; ++first) {
+      const auto length = static_cast<Index>(1 + random() % longest);
+      for (Index k = 0; k < length; ++k) {
+        if (random() % 3 != 0) rows.sources.items.push_back({Location::field, first + k * apart});
+        if (random() % 3 != 0) rows.targets.items.push_back({Location::field, first + k * apart});
+      }
+      rows.sources.end_list();
+      rows.targets.end_list();
+      rows.divisors.push_back(rows.sources[first].size());
+    }
+  }
+
+  FoldRows rows;
+  std::size_t extent;
+};
+
 class PlannedFold {
  public:
   template <class Made>
@@ -223,6 +245,18 @@ TEST(FoldKernel, PlainRowsOfEachKind) {
       if (reducer.sorted) continue;
       ++turn;
       fold.check(reducer, shapes[turn % shapes.size()], Masking::none, Values(turn % 2), true);
+    }
+  }
+}
+
+TEST(FoldKernel, RowsInPlace) {
+  for (const auto& [apart, longest] : {std::pair<Index, Index>{2000, 5}, {640, 12}, {12, 1000}}) {
+    PlannedFold fold{RowsInPlace(apart, longest)};
+    std::size_t turn = apart;
+    for (const Reducer& reducer : all_reducers({})) {
+      if (reducer.sorted) continue;
+      ++turn;
+      fold.check(reducer, shapes[turn % shapes.size()], Masking::none, Values(turn % 2), false);
     }
   }
 }

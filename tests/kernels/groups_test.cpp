@@ -87,7 +87,12 @@ class PlannedGroups {
     // A GPU keeps its tiles for large meshes. This asks for them anyway, with a cache so small that
     // elements are reordered.
     if (device_->backend() == gpu_backend() && !groups_.empty()) {
-      const gpu::Limits limits{.warp = 64, .shared_bytes = 32768, .cache_bytes = 200'000};
+      const gpu::Limits limits{.warp = 64,
+                               .shared_bytes = 32768,
+                               .cache_bytes = 200'000,
+                               .resident_threads = 2048,
+                               .multiprocessors = 1,
+                               .bytes_per_second = points_ % 2 == 0 ? 1e12 : 1e9};
       kernels_.push_back(gpu::plan_tile_kernel(*device_, limits, groups_, points_));
     }
 #endif
