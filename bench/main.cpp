@@ -10,8 +10,7 @@ int main(int argc, char** argv) {
   const std::initializer_list<seam::tool::Subcommand> subcommands{
       {"local", "One rank's sum beside the floor and the peers' GPU schemes (the default)",
        make_local_command},
-      {"actions", "Gather, scatter, flagged sums and planar averages beside their floors",
-       make_actions_command},
+      {"actions", "Every action, and planar averages, beside their floors", make_actions_command},
       {"exchange", "A message to the next rank, through each transport", make_exchange_command},
       {"overlap", "The parts of a sum across ranks, and what hides behind other work",
        make_overlap_command},

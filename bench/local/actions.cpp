@@ -1,5 +1,4 @@
-// seam-bench actions: gather, scatter, flagged sums and planar averages on one rank, each beside
-// its own floor.
+// seam-bench actions: every action of a handle on one rank, each beside its own floor.
 #include <cstring>
 #include <seam/gather_scatter.hpp>
 
@@ -10,6 +9,7 @@
 #include "bench/local/workbench.hpp"
 #include "tools/mesh/numbering.hpp"
 #include "tools/support/floor.hpp"
+#include "tools/support/loopback.hpp"
 #include "tools/support/terminal.hpp"
 
 namespace seam::bench {
@@ -86,21 +86,63 @@ class ActionsCommand : public tool::Command {
 
     for (const bool flagged : {false, true}) {
       const PointIds ids = flagged ? with_flags(problem) : problem.ids;
-      GatherScatter gs(MPI_COMM_SELF, ids, options_);
+      GatherScatter gs = set_up(ids, flagged ? "flagged" : "plain");
       time_compact(bench, gs, ids, input, flagged ? ", flagged" : "");
+      time_apply(bench, gs, ids, input, {}, flagged ? "apply, flagged" : "apply");
       if (!flagged) continue;
-      time_apply(bench, gs, ids, input, {}, "apply, flagged");
+      time_apply(bench, gs, problem.ids, input, {.ignore_flags = true}, "apply, ignoring flags");
       time_apply(bench, gs, ids, input, {.transpose = true}, "transposed, flagged");
     }
     if (const auto extents = mesh::box_extents(spec); extents.size() == 3) {
       for (const bool joined : {false, true}) {
         const PointIds ids =
             planar_ids(extents, static_cast<std::size_t>(order_), input.size(), joined);
-        GatherScatter gs(MPI_COMM_SELF, ids, options_);
+        GatherScatter gs = set_up(ids, joined ? "along z, joined" : "along z");
         time_apply(bench, gs, ids, input, {.op = Op::average},
                    joined ? "average along z, joined" : "average along z");
       }
+      if (spec.starts_with("box:")) time_ghosts<T>(bench, spec, problem);
     }
+  }
+
+  GatherScatter set_up(const PointIds& ids, const char* name) {
+    const double begun = MPI_Wtime();
+    GatherScatter gs(MPI_COMM_SELF, ids, options_);
+    json_["cases"].back()["setup_seconds"][name] = MPI_Wtime() - begun;
+    return gs;
+  }
+
+  // Ghosts need neighbours, so the box plays its own. Their floor moves the ghosts alone.
+  template <class T>
+  void time_ghosts(Workbench& bench, const std::string& spec, const Problem& problem) {
+    GatherScatter gs =
+        tool::make_loopback(MPI_COMM_SELF, spec, order_, problem.ids, options_, device_);
+    const std::size_t owned = gs.owned_count();
+    PointIds id_of(owned + gs.ghost_count());
+    const PointIds entries = gs.compact_index();
+    for (std::size_t k = 0; k < entries.size(); ++k) id_of[entries[k]] = problem.ids[k];
+
+    std::vector<T> input(id_of.size());
+    std::vector<T> of_owner(problem.copies.size());
+    std::vector<T> sums(of_owner.size());
+    for (std::size_t k = 0; k < input.size(); ++k) {
+      input[k] = static_cast<T>(1 + detail::mix(k) % 1000);
+      sums[id_of[k]] += input[k];
+      if (k < owned) of_owner[id_of[k]] = input[k];
+    }
+    std::vector<T> updated(input.size());
+    std::vector<T> reduced(input.size());
+    for (std::size_t k = 0; k < input.size(); ++k) {
+      updated[k] = of_owner[id_of[k]];
+      reduced[k] = k < owned ? sums[id_of[k]] : input[k];
+    }
+    const std::size_t touched = gs.ghost_count() * sizeof(T) / 16 * 16;
+    const detail::Buffer x = detail::upload(*device_, input);
+    const detail::Buffer y = detail::upload(*device_, input);
+    add(bench, "update_ghosts, loopback", x, updated, touched,
+        [&] { gs.update_ghosts(x.data<T>(), bench.stream()); });
+    add(bench, "reduce_ghosts, loopback", y, reduced, touched,
+        [&] { gs.reduce_ghosts(y.data<T>(), Op::sum, bench.stream()); });
   }
 
   template <class T>
@@ -129,10 +171,13 @@ class ActionsCommand : public tool::Command {
                     const std::vector<T>& input, const std::string& kind) {
     // An id's entry is the place of its first unflagged copy among all such.
     std::vector<Index> entry(ids.size() + 1, ~Index{0});
-    Index owned = 0;
-    for (const std::int64_t id : ids) {
-      if (id > 0 && entry[id] == ~Index{0}) entry[id] = owned++;
+    std::vector<T> of_owners;
+    for (std::size_t k = 0; k < ids.size(); ++k) {
+      if (ids[k] < 0 || entry[ids[k]] != ~Index{0}) continue;
+      entry[ids[k]] = static_cast<Index>(of_owners.size());
+      of_owners.push_back(input[k]);
     }
+    const std::size_t owned = of_owners.size();
     std::vector<T> gathered(owned);
     std::vector<T> scattered(ids.size());
     for (std::size_t k = 0; k < ids.size(); ++k) gathered[entry[std::abs(ids[k])]] += input[k];
@@ -141,6 +186,8 @@ class ActionsCommand : public tool::Command {
     const detail::Buffer u = detail::upload(*device_, input);
     const detail::Buffer x = detail::upload(*device_, std::vector<T>(owned));
     const std::size_t touched = (u.bytes() + x.bytes()) / 2 / 16 * 16;
+    add(bench, "gather_owned" + kind, x, of_owners, touched,
+        [&] { gs.gather_owned(u.data<T>(), x.data<T>(), bench.stream()); });
     add(bench, "gather" + kind, x, gathered, touched,
         [&] { gs.gather(u.data<T>(), x.data<T>(), Op::sum, bench.stream()); });
     add(bench, "scatter" + kind, u, scattered, touched,
@@ -152,8 +199,10 @@ class ActionsCommand : public tool::Command {
   void add(Workbench& bench, const std::string& name, const detail::Buffer& output,
            const std::vector<T>& expected, std::size_t touched, const Step& call) {
     std::vector<T> found(expected.size());
+    const double begun = MPI_Wtime();
     call();
     device_->synchronize(bench.stream());
+    const double first_call = MPI_Wtime() - begun;
     device_->copy_now(found.data(), output.data(), output.bytes());
     const bool right = found == expected;
     const double seconds = bench.median_seconds(call);
@@ -162,8 +211,10 @@ class ActionsCommand : public tool::Command {
                         detail::resolve(options_).threads);
     });
     verified_ = verified_ && right;
-    json_["cases"].back()["actions"][name] = {
-        {"seconds", seconds}, {"floor_seconds", floor}, {"verified", right}};
+    json_["cases"].back()["actions"][name] = {{"seconds", seconds},
+                                              {"floor_seconds", floor},
+                                              {"first_call_seconds", first_call},
+                                              {"verified", right}};
     text_ += detail::concat(
         "  ", tool::padded(name, 26), tool::padded(tool::as_duration(seconds), 10),
         tool::padded(tool::with_decimals(seconds / floor, 2), 7), right ? "verified\n" : "WRONG\n");

@@ -61,10 +61,20 @@ struct Apply {
   const Mask* mask = nullptr;
   Stream stream{};
   const Transform* transform = nullptr;  ///< For a sum of floating-point values.
+  bool ignore_flags = false;             ///< As if every id were |id|.
 };
 
 /// The operations of a handle, as `prepare` names them.
-enum class Action { apply, apply_transposed, gather, scatter, update_ghosts, reduce_ghosts };
+enum class Action {
+  apply,
+  apply_transposed,
+  gather,
+  scatter,
+  update_ghosts,
+  reduce_ghosts,
+  apply_ignoring_flags,
+  gather_owned
+};
 
 /// A rank that shares points with this one, and the words that one `apply` moves each way.
 struct Peer {
@@ -143,6 +153,10 @@ class SEAM_API GatherScatter {
   Pending start_gather(const ConstField& points, const Field& owned, const Apply& how);
   template <detail::Temporary A>
   Pending start_gather(A&& points, const Field& owned, const Apply& how) = delete;
+
+  /// Collective. Copies the points that own their groups, and no others, into `owned_count()`
+  /// entries. It sends nothing.
+  void gather_owned(const ConstField& points, const Field& owned, Stream stream = {});
 
   /// Collective. Copies each owned entry to all points of its group. Points whose group has no
   /// owner keep their values.

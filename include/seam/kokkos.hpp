@@ -60,6 +60,11 @@ class GatherScatter : detail::KokkosBinding<Space>, seam::GatherScatter {
     return Plain::start_gather(field(points), field(owned), on(space, how));
   }
 
+  void gather_owned(const Space& space, const detail::ReadableIn<Space> auto& points,
+                    const detail::WritableIn<Space> auto& owned) {
+    Plain::gather_owned(field(points), field(owned), stream(space));
+  }
+
   void scatter(const Space& space, const detail::ReadableIn<Space> auto& owned,
                const detail::WritableIn<Space> auto& points, const Apply& how = {}) {
     Plain::scatter(field(owned), field(points), on(space, how));

@@ -118,6 +118,10 @@ typedef struct seam_apply {
   uint64_t reserved[4];
 } seam_apply;
 
+/** Local. Unless `ignore` is 0, makes calls that take `how` treat every id as |id|. It is kept in
+ * `reserved`. */
+SEAM_API seam_status seam_apply_set_ignore_flags(seam_apply* how, int ignore);
+
 typedef int seam_action;
 enum {
   SEAM_APPLY,
@@ -125,7 +129,9 @@ enum {
   SEAM_GATHER,
   SEAM_SCATTER,
   SEAM_UPDATE_GHOSTS,
-  SEAM_REDUCE_GHOSTS
+  SEAM_REDUCE_GHOSTS,
+  SEAM_APPLY_IGNORING_FLAGS,
+  SEAM_GATHER_OWNED
 };
 
 typedef struct seam_peer {
@@ -150,6 +156,9 @@ SEAM_API seam_status seam_gs_prepare(seam_gs* gs, seam_type type, int width, int
 SEAM_API seam_status seam_gs_apply(seam_gs* gs, seam_field u, const seam_apply* how);
 SEAM_API seam_status seam_gs_gather(seam_gs* gs, seam_field points, seam_field owned, seam_op op,
                                     void* stream);
+/** Copies only the points that own their groups. */
+SEAM_API seam_status seam_gs_gather_owned(seam_gs* gs, seam_field points, seam_field owned,
+                                          void* stream);
 SEAM_API seam_status seam_gs_scatter(seam_gs* gs, seam_field owned, seam_field points,
                                      void* stream);
 SEAM_API seam_status seam_gs_update_ghosts(seam_gs* gs, seam_field compact, void* stream);

@@ -24,7 +24,9 @@ Pending start_request(GatherScatter& gs, const Request& request) {
 }
 
 Request apply_request(const Field& u, const Apply& how) {
-  const Action action = how.transpose ? Action::apply_transposed : Action::apply;
+  const Action action = how.ignore_flags ? Action::apply_ignoring_flags
+                        : how.transpose  ? Action::apply_transposed
+                                         : Action::apply;
   return {action, nullptr, u, how.op, how.stream, how.mask, how.transform};
 }
 
@@ -32,6 +34,10 @@ Request compact_request(Action action, const ConstField& from, const Field& to, 
   if (how.transpose) {
     detail::fail(ErrorCode::invalid_argument,
                  "gather and scatter take no transpose: each is the transpose of the other");
+  }
+  if (how.ignore_flags) {
+    detail::fail(ErrorCode::invalid_argument,
+                 "gather and scatter take no ignore_flags: flags only say who owns a group");
   }
   if (action == Action::scatter && how.op != Op::sum) {
     detail::fail(ErrorCode::invalid_argument, "scatter copies, and takes no op");
@@ -127,7 +133,11 @@ Pending GatherScatter::start_gather(const ConstField& points, const Field& owned
   return start_request(*this, compact_request(Action::gather, points, owned, how));
 }
 
-// With one giver any op is a copy, so scatter and the ghost update run as sums.
+// With one giver any op is a copy, so these run as sums.
+
+void GatherScatter::gather_owned(const ConstField& points, const Field& owned, Stream stream) {
+  run_request(*this, {Action::gather_owned, &points, owned, Op::sum, stream});
+}
 
 void GatherScatter::scatter(const ConstField& owned, const Field& points, Stream stream) {
   run_request(*this, {Action::scatter, &owned, points, Op::sum, stream});

@@ -5,8 +5,18 @@
 namespace seam::detail {
 namespace {
 
+// Growing by doubling would touch twice the pages.
+void reserve(FoldRows& rows, std::size_t count, std::size_t locations) {
+  for (Lists<Location>* const side : {&rows.sources, &rows.targets}) {
+    side->offsets.reserve(count + 1);
+    side->items.reserve(locations);
+  }
+}
+
 FoldRows irregular_rows(const Topology& topology, const Roles& roles) {
   FoldRows rows;
+  reserve(rows, topology.irregular.size(), topology.irregular.items.size());
+  rows.divisors.reserve(topology.irregular.size());
   for (std::size_t group = 0; group < topology.irregular.size(); ++group) {
     roles.add_targets(topology.irregular[group], rows.targets.items);
     if (rows.targets.items.size() == rows.targets.offsets.back()) continue;
@@ -25,13 +35,14 @@ std::vector<Index> unshared_entries(const Topology& topology, const Ownership& o
   return entries;
 }
 
-// A row for each point, so that the stores are consecutive.
-FoldRows scatter_rows(std::span<const Index> entries) {
+// A row for each target that has a source, so that the stores are consecutive.
+FoldRows copy_rows(std::span<const Index> source_of) {
   FoldRows rows;
-  for (Index point = 0; point < entries.size(); ++point) {
-    if (entries[point] == Ownership::none) continue;
-    rows.sources.items.push_back({Location::field, entries[point]});
-    rows.targets.items.push_back({Location::field, point});
+  reserve(rows, source_of.size(), source_of.size());
+  for (Index target = 0; target < source_of.size(); ++target) {
+    if (source_of[target] == Ownership::none) continue;
+    rows.sources.items.push_back({Location::field, source_of[target]});
+    rows.targets.items.push_back({Location::field, target});
     rows.sources.end_list();
     rows.targets.end_list();
   }
@@ -61,7 +72,8 @@ FoldRows gather_rows(std::span<const Index> entries, std::size_t owned) {
 
 FoldRows plan_local_rows(Action action, const Topology& topology, const Ownership* ownership) {
   if (is_apply(action)) return irregular_rows(topology, Roles(action, topology, ownership));
-  if (action == Action::scatter) return scatter_rows(unshared_entries(topology, *ownership));
+  if (action == Action::scatter) return copy_rows(unshared_entries(topology, *ownership));
+  if (action == Action::gather_owned) return copy_rows(ownership->owned_points);
   if (action == Action::gather) {
     return gather_rows(unshared_entries(topology, *ownership), ownership->owned_points.size());
   }

@@ -10,10 +10,12 @@ namespace seam::detail {
 
 Operator::Operator(Context& context, Action action, const Topology& topology,
                    const GroupKernel* groups, const Ownership* ownership)
-    : context_(context), groups_(groups), any_shared_(context.comm.any(!topology.shared.empty())) {
-  // An action with one giver only copies, and must keep the bits.
-  const bool copies = action == Action::scatter || action == Action::update_ghosts;
-  const Reduction reduction = copies ? Reduction::ordered : context.settings.reduction;
+    : context_(context), groups_(groups) {
+  // The owners' points are here already, whoever shares them.
+  const Topology nothing_shared;
+  const Topology& exchanged = action == Action::gather_owned ? nothing_shared : topology;
+  any_shared_ = context.comm.any(!exchanged.shared.empty());
+  const Reduction reduction = only_copies(action) ? Reduction::ordered : context.settings.reduction;
   std::vector<Pattern> rounds;
   context.comm.collectively([&] {
     Kernels& kernels = context.device->kernels();
@@ -27,17 +29,18 @@ Operator::Operator(Context& context, Action action, const Topology& topology,
     };
     FoldRows local = plan_local_rows(action, topology, ownership);
     local.plain = reduction != Reduction::reproducible;
+    if (local.plain && is_apply(action)) local.points_in_place = topology.points;
     local_ = plan_fold(local);
     local = {};
     // Atomic updates have no order, and so no slabs.
-    if (groups != nullptr && !topology.shared.empty() && reduction != Reduction::atomic)
+    if (groups != nullptr && !exchanged.shared.empty() && reduction != Reduction::atomic)
       slabs_ = groups->slab_count();
     const auto by_slab = sort_into_lists<Index>(slabs_, [&](const auto& add) {
-      for (Index group = 0; group < topology.shared.size(); ++group) {
-        add(slabs_ > 1 ? groups->slab_of(topology.shared[group].front()) : 0, group);
+      for (Index group = 0; group < exchanged.shared.size(); ++group) {
+        add(slabs_ > 1 ? groups->slab_of(exchanged.shared[group].front()) : 0, group);
       }
     });
-    SharedRows rows = plan_shared_rows(topology, Roles(action, topology, ownership),
+    SharedRows rows = plan_shared_rows(exchanged, Roles(action, exchanged, ownership),
                                        context.comm.rank(), reduction, by_slab);
     pack_ = plan_fold(rows.pack);
     if (!rows.updates.empty()) updates_ = kernels.plan_updates(rows.updates);
@@ -45,7 +48,7 @@ Operator::Operator(Context& context, Action action, const Topology& topology,
     relay_ = plan_fold(rows.relay);
     deliver_ = plan_fold(rows.deliver);
     if (context.may_fuse() && rows.rounds.size() == 1 && reduction != Reduction::atomic &&
-        !topology.shared.empty()) {
+        !exchanged.shared.empty()) {
       const Pattern& pattern = rows.rounds.front();
       fused_ = kernels.plan_fused(
           {rows.pack, rows.unpack, pattern.sends.size(), pattern.receives.size(), groups});

@@ -22,7 +22,7 @@ struct GatherScatterCall : FieldCall {
 
 class Operator {
  public:
-  /// Collective. `groups` is for the two forms of apply, and `ownership` for the others.
+  /// Collective. `groups` is for the forms of apply, and `ownership` for the others.
   Operator(Context& context, Action action, const Topology& topology, const GroupKernel* groups,
            const Ownership* ownership);
 
@@ -47,7 +47,7 @@ class Operator {
 
   Context& context_;
   const GroupKernel* groups_;
-  bool any_shared_;  // On any rank. If not, a call is the local kernels and nothing else.
+  bool any_shared_ = false;  // On any rank. If not, a call is the local kernels and nothing else.
   // Null where there are no rows.
   std::unique_ptr<FoldKernel> local_;
   std::unique_ptr<FoldKernel> pack_;

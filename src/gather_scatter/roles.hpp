@@ -1,4 +1,4 @@
-// All six actions are one computation: some entries of a group give, and some take the result.
+// All actions are one computation: some entries of a group give, and some take the result.
 // This says which.
 #pragma once
 
@@ -13,12 +13,19 @@
 namespace seam::detail {
 
 constexpr bool is_apply(Action action) {
-  return action == Action::apply || action == Action::apply_transposed;
+  return action == Action::apply || action == Action::apply_transposed ||
+         action == Action::apply_ignoring_flags;
+}
+
+/// With one giver, and so a result that must keep its bits.
+constexpr bool only_copies(Action action) {
+  return action == Action::scatter || action == Action::update_ghosts ||
+         action == Action::gather_owned;
 }
 
 class Roles {
  public:
-  /// `ownership` may be null for the two forms of apply.
+  /// `ownership` may be null for the forms of apply.
   Roles(Action action, const Topology& topology, const Ownership* ownership)
       : action_(action), topology_(topology), ownership_(ownership) {}
 
@@ -31,6 +38,8 @@ class Roles {
         return sharer.unflagged;
       case Action::apply_transposed:
         return group.unflagged > 0 ? sharer.copies : 0;
+      case Action::apply_ignoring_flags:
+        return sharer.copies;
       case Action::gather:
         return group.owner != SharedGroup::nobody ? sharer.copies : 0;
       case Action::reduce_ghosts:
@@ -44,6 +53,7 @@ class Roles {
   [[nodiscard]] bool takes(const SharedGroup& group, const Sharer& sharer) const {
     switch (action_) {
       case Action::apply:
+      case Action::apply_ignoring_flags:
         return true;
       case Action::apply_transposed:
         return sharer.unflagged > 0;

@@ -8,8 +8,9 @@ namespace seam::detail {
 namespace {
 
 std::string_view name_of(Action action) {
-  constexpr std::array<std::string_view, 6> names{"apply",   "apply_transposed", "gather",
-                                                  "scatter", "update_ghosts",    "reduce_ghosts"};
+  constexpr std::array<std::string_view, 8> names{
+      "apply",         "apply_transposed",     "gather",      "scatter", "update_ghosts",
+      "reduce_ghosts", "apply_ignoring_flags", "gather_owned"};
   const auto position = static_cast<std::size_t>(action);
   if (position >= names.size()) {
     fail(ErrorCode::invalid_argument, "there is no action number ", static_cast<int>(action));
@@ -18,7 +19,7 @@ std::string_view name_of(Action action) {
 }
 
 constexpr bool is_in_place(Action action) {
-  return action != Action::gather && action != Action::scatter;
+  return action != Action::gather && action != Action::scatter && action != Action::gather_owned;
 }
 
 // Operations may share what both only read.
@@ -70,13 +71,13 @@ std::shared_ptr<const TransformState> GatherScatterState::transform(const Transf
 GatherScatterState::Lengths GatherScatterState::lengths_of(Action action) {
   if (is_apply(action)) return {topology_.points, topology_.points};
   const std::size_t owned = ownership().owned_points.size();
-  if (action == Action::gather) return {topology_.points, owned};
+  if (action == Action::gather || action == Action::gather_owned) return {topology_.points, owned};
   if (action == Action::scatter) return {owned, topology_.points};
   return {owned + ownership().ghosts, owned + ownership().ghosts};
 }
 
 std::unique_ptr<Operator>& GatherScatterState::operator_entry(Action action) {
-  const bool symmetric = action == Action::apply_transposed && !topology_.any_flagged;
+  const bool symmetric = is_apply(action) && !topology_.any_flagged;
   return operators_[static_cast<std::size_t>(symmetric ? Action::apply : action)];
 }
 

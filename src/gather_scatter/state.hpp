@@ -92,7 +92,7 @@ class GatherScatterState : public FieldHandle<WrappedCall> {
   Topology topology_;
   std::optional<Ownership> ownership_;
   std::shared_ptr<const GroupKernel> groups_;
-  std::array<std::unique_ptr<Operator>, 6> operators_;  // By action; planned when first used.
+  std::array<std::unique_ptr<Operator>, 8> operators_;  // By action; planned when first used.
   Kind last_;
   std::optional<InnerProducts> products_;
   std::shared_ptr<const TransformState> identity_;  // Stands for an empty Transform in dot.

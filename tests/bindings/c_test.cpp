@@ -171,6 +171,30 @@ TEST_F(CInterface, CompactVectors) {
   }
 }
 
+TEST_F(CInterface, GathersOwnedPointsAndIgnoresFlags) {
+  auto flagged = ids;
+  EXPECT_OK(seam_unique(MPI_COMM_WORLD, flagged.data(), n, ""));
+  seam_gs* owners = nullptr;
+  EXPECT_OK(seam_gs_create(MPI_COMM_WORLD, flagged.data(), n, nullptr, &owners));
+  auto u = sample_values<double>(n);
+  std::vector<double> expected;
+  for (std::size_t i = 0; i < n; ++i) {
+    if (flagged[i] > 0) expected.push_back(u[i]);
+  }
+  std::vector<double> owned(expected.size());
+  EXPECT_OK(seam_gs_prepare(owners, SEAM_FLOAT64, 1, 1, nullptr, nullptr, SEAM_GATHER_OWNED));
+  EXPECT_OK(seam_gs_gather_owned(owners, field_of(u), field_of(owned), nullptr));
+  EXPECT_EQ(owned, expected);
+
+  seam_apply how{};
+  EXPECT_OK(seam_apply_set_ignore_flags(&how, 1));
+  EXPECT_OK(seam_gs_apply(owners, field_of(u), &how));
+  EXPECT_EQ(u, brute_force_sum());
+  EXPECT_TRUE(failed_with(seam_gs_gather_with(owners, field_of(u), field_of(owned), &how),
+                          SEAM_ERROR_INVALID_ARGUMENT, "ignore_flags"));
+  EXPECT_OK(seam_gs_free(&owners));
+}
+
 TEST_F(CInterface, Queries) {
   std::multiset<std::int64_t> all;
   for (int rank = 0; rank < world_size(); ++rank) {

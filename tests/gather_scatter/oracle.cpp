@@ -95,12 +95,13 @@ std::vector<int> Oracle::sharers(std::int64_t id) const {
 
 std::size_t Oracle::input_length(Action action, int rank) const {
   if (action == Action::scatter) return owned_points(rank).size();
-  if (action >= Action::update_ghosts) return compact_lengths_[static_cast<std::size_t>(rank)];
+  if (action == Action::update_ghosts || action == Action::reduce_ghosts)
+    return compact_lengths_[static_cast<std::size_t>(rank)];
   return ids(rank).size();
 }
 
 std::size_t Oracle::output_length(Action action, int rank) const {
-  if (action == Action::gather) return owned_points(rank).size();
+  if (action == Action::gather || action == Action::gather_owned) return owned_points(rank).size();
   return action == Action::scatter ? ids(rank).size() : input_length(action, rank);
 }
 
@@ -112,13 +113,20 @@ std::vector<std::size_t> Oracle::unflagged(const Group& group, int rank) const {
 
 std::vector<std::size_t> Oracle::givers(Action action, const Group& group, int rank) const {
   if (action == Action::apply) return unflagged(group, rank);
-  if (action == Action::apply_transposed || action == Action::gather) return group.points.at(rank);
+  if (action == Action::apply_transposed || action == Action::gather ||
+      action == Action::apply_ignoring_flags)
+    return group.points.at(rank);
+  if (action == Action::gather_owned) {
+    if (rank != group.owner) return {};
+    return {unflagged(group, rank).front()};
+  }
   if (action == Action::reduce_ghosts || rank == group.owner) return {group.entry.at(rank)};
   return {};
 }
 
 std::vector<std::size_t> Oracle::takers(Action action, const Group& group, int rank) const {
-  if (action == Action::apply) return group.points.at(rank);
+  if (action == Action::apply || action == Action::apply_ignoring_flags)
+    return group.points.at(rank);
   if (action == Action::apply_transposed) return unflagged(group, rank);
   if (group.owner < 0) return {};
   if (action == Action::scatter) return group.points.at(rank);

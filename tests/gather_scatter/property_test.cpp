@@ -12,7 +12,7 @@ namespace {
 enum HandleAxis { route, send, receive, same_node, reduction, nodes, flags, hubs, deferred };
 enum CallAxis { action = deferred + 1, op, type, layout, width, mask, split, residence, axes };
 
-const std::vector<int> axis_sizes{3, 3, 3, 3, 3, 3, 2, 2, 2, 6, 5, 6, 4, 3, 3, 2, 2};
+const std::vector<int> axis_sizes{3, 3, 3, 3, 3, 3, 2, 2, 2, 8, 5, 6, 4, 3, 3, 2, 2};
 
 Options options_of(const std::vector<int>& pick, const Rig& rig) {
   Options options{.route = static_cast<Route>(1 + pick[route]),
@@ -30,7 +30,8 @@ Options options_of(const std::vector<int>& pick, const Rig& rig) {
 
 Op op_of(const std::vector<int>& pick, Action what, Type values) {
   const auto wanted = static_cast<Op>(pick[op]);
-  if (what == Action::scatter || what == Action::update_ghosts) return Op::sum;
+  if (what == Action::scatter || what == Action::update_ghosts || what == Action::gather_owned)
+    return Op::sum;
   if (values >= Type::complex64) return wanted == Op::average ? wanted : Op::sum;
   return values >= Type::int32 && wanted == Op::average ? Op::sum : wanted;
 }
@@ -54,6 +55,7 @@ Mask random_mask(const GatherScatter& gs, Shape shape, bool per_component, Bits&
 void run_whole(GatherScatter& gs, Action what, const Field& from, const Field& to,
                const Apply& how) {
   if (what == Action::gather) return gs.gather(from, to, how.op, how.stream);
+  if (what == Action::gather_owned) return gs.gather_owned(from, to, how.stream);
   if (what == Action::scatter) return gs.scatter(from, to, how.stream);
   if (what == Action::update_ghosts) return gs.update_ghosts(to, how.stream);
   if (what == Action::reduce_ghosts) return gs.reduce_ghosts(to, how.op, how.stream);
@@ -77,6 +79,7 @@ void check_one_call(const Rig& rig, GatherScatter& gs, const Oracle& oracle,
   const Shape shape{static_cast<Type>(pick[type]), std::array{1, 3, 11}[std::size_t(pick[width])]};
   const int rank = world_rank();
   Apply how{op_of(pick, what, shape.type), what == Action::apply_transposed, nullptr, rig.stream()};
+  how.ignore_flags = what == Action::apply_ignoring_flags;
 
   const auto values = [&](std::size_t points, int salt) {
     return random_values(shape.type, points * shape.scalars(), seed * 100 + unsigned(salt),
@@ -86,11 +89,12 @@ void check_one_call(const Rig& rig, GatherScatter& gs, const Oracle& oracle,
   for (int r = 0; r < world_size(); ++r)
     inputs[std::size_t(r)] = values(oracle.input_length(what, r), r);
   const Bits& input = inputs[static_cast<std::size_t>(rank)];
-  const bool in_place = what != Action::gather && what != Action::scatter;
+  const bool in_place =
+      what != Action::gather && what != Action::scatter && what != Action::gather_owned;
   const Bits before = in_place ? input : values(oracle.output_length(what, rank), 99);
   Bits expected = oracle.result(what, how.op, order, shape, inputs, rank, before);
   Mask zeroes;
-  if (what <= Action::apply_transposed && pick[mask] != 0) {
+  if ((what <= Action::apply_transposed || how.ignore_flags) && pick[mask] != 0) {
     zeroes = random_mask(gs, shape, pick[mask] == 2, expected);
     how.mask = &zeroes;
   }
@@ -101,7 +105,7 @@ void check_one_call(const Rig& rig, GatherScatter& gs, const Oracle& oracle,
   PlacedField from(rig, shape, static_cast<Arrangement>((unsigned(pick[layout]) + seed) % 4),
                    input);
   PlacedField to(rig, shape, static_cast<Arrangement>(pick[layout]), before, on_host);
-  if (pick[split] != 0) {
+  if (pick[split] != 0 && what != Action::gather_owned) {
     Pending pending = run_start(gs, what, from.field(), to.field(), how);
     pending.progress();
     pending.finish();

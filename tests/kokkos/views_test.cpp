@@ -199,6 +199,16 @@ TEST_P(Views, GatherAndScatterMakeTheSum) {
   EXPECT_EQ(values(space, u), expected_sums());
 }
 
+TEST_P(Views, OwnedPointsAreGatheredAsTheyAre) {
+  const Vector u = filled(Vector("u", points));
+  const Vector owned("owned", gs.owned_count());
+  gs.gather_owned(space, u, owned);
+  const std::vector<double> all = values(space, u);
+  std::vector<double> expected;
+  for (const std::int64_t point : gs.owned_points()) expected.push_back(all[std::size_t(point)]);
+  EXPECT_EQ(values(space, owned), expected);
+}
+
 TEST_P(Views, GhostsAddUpToTheRanksThatHoldAGroup) {
   const Vector compact("compact", gs.owned_count() + gs.ghost_count());
   Kokkos::deep_copy(compact, 1);

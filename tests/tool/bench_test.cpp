@@ -40,7 +40,7 @@ TEST(Bench, ALoopbackTimesEachPathBesideTheSumWithoutAHalo) {
 TEST(Bench, ActionsChecksEachOfThem) {
   const Launch run = seam_bench(1, "actions box:3x2x9 --order 7 --type float32 --samples 1");
   expect_verified(run, {{"cases/0/points", 54 * 512}});
-  EXPECT_EQ(run["cases/0/actions"].size(), 8);
+  EXPECT_EQ(run["cases/0/actions"].size(), 14);
 }
 
 TEST(Bench, LocalTakesEveryVariantAtOnce) {

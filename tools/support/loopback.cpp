@@ -32,6 +32,7 @@ class LoopbackBox {
   struct Position {
     std::size_t node = 0;      ///< In the box with its sides kept apart.
     std::vector<int> sharers;  ///< Ascending, this rank first. Empty inside the box.
+    int owner = 0;             ///< The sharer that has it on upper sides only.
   };
 
   [[nodiscard]] Position position(std::size_t point) const {
@@ -40,6 +41,7 @@ class LoopbackBox {
     std::size_t within = point % per_element();
     const int level = neighbours() / 2;
     int digit = 1;
+    int owner = level;
     for (const std::size_t extent : extents_) {
       const std::size_t x = element % extent * order_ + within % (order_ + 1);
       found.node = found.node * (extent * order_ + 1) + x;
@@ -49,11 +51,16 @@ class LoopbackBox {
           found.sharers.push_back(found.sharers[k] + (x == 0 ? -digit : digit));
         }
       }
+      if (x == 0) owner -= digit;
       element /= extent;
       within /= order_ + 1;
       digit *= 3;
     }
-    for (int& rank : found.sharers) rank = rank == level ? 0 : rank + (rank < level ? 1 : 0);
+    const auto rank_at = [&](int direction) {
+      return direction == level ? 0 : direction + (direction < level ? 1 : 0);
+    };
+    for (int& sharer : found.sharers) sharer = rank_at(sharer);
+    found.owner = rank_at(owner);
     std::ranges::sort(found.sharers);
     return found;
   }
@@ -86,7 +93,8 @@ detail::Topology loopback_topology(const detail::Communicator& comm, const Loopb
   detail::Topology topology = detail::discover(comm, inside, {});
   for (const std::vector<Index>& members : groups) {
     const auto copies = static_cast<Index>(members.size());
-    const std::vector<int> sharers = box.position(members.front()).sharers;
+    const LoopbackBox::Position position = box.position(members.front());
+    const std::vector<int>& sharers = position.sharers;
     for (const Index point : members) {
       topology.takes_part[point] = true;
       topology.shared.items.push_back(point);
@@ -96,7 +104,7 @@ detail::Topology loopback_topology(const detail::Communicator& comm, const Loopb
     topology.sharers.end_list();
     const std::uint64_t all_copies = copies * sharers.size();
     topology.shared_groups.push_back(
-        {static_cast<std::uint64_t>(ids[members.front()]), all_copies, all_copies, 0});
+        {static_cast<std::uint64_t>(ids[members.front()]), all_copies, all_copies, position.owner});
   }
   return topology;
 }

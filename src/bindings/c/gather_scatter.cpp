@@ -13,21 +13,31 @@ struct seam_mask {
 
 namespace {
 
-static_assert(SEAM_REDUCE_GHOSTS == static_cast<int>(seam::Action::reduce_ghosts));
+static_assert(SEAM_GATHER_OWNED == static_cast<int>(seam::Action::gather_owned));
+
+// In `reserved[2]`. Any other bits there are those of a structure that was not zeroed.
+constexpr std::uint64_t ignoring_flags = 0x1951'f1a6'5000'0001;
 
 seam::Apply to_apply(const seam_apply* how) {
   if (how == nullptr) return {};
   seam_apply rest = *how;
   const seam::Transform* const transform = take_transform(rest);
+  const bool ignore_flags = rest.reserved[2] == ignoring_flags;
+  if (ignore_flags) rest.reserved[2] = 0;
   require_zero_reserved(rest, "seam_apply");
   return {.op = to_op(how->op),
           .transpose = how->transpose != 0,
           .mask = how->mask != nullptr ? &how->mask->mask : nullptr,
           .stream = how->stream,
-          .transform = transform};
+          .transform = transform,
+          .ignore_flags = ignore_flags};
 }
 
 }  // namespace
+
+seam_status seam_apply_set_ignore_flags(seam_apply* how, int ignore) {
+  return status_of([&] { required(how, "how").reserved[2] = ignore != 0 ? ignoring_flags : 0; });
+}
 
 seam_status seam_gs_create(MPI_Comm comm, const int64_t* ids, size_t count, const char* options,
                            seam_gs** gs) {
@@ -56,7 +66,7 @@ seam_status seam_gs_prepare(seam_gs* gs, seam_type type, int width, int in_fligh
                             seam_overlap overlap, void* context, seam_action action) {
   return status_of([&] {
     live(gs).handle.prepare(to_type(type), width, in_flight, to_overlap(overlap, context),
-                            to_enum(action, seam::Action::reduce_ghosts, "seam_action"));
+                            to_enum(action, seam::Action::gather_owned, "seam_action"));
   });
 }
 
@@ -68,6 +78,11 @@ seam_status seam_gs_gather(seam_gs* gs, seam_field points, seam_field owned, sea
                            void* stream) {
   return status_of(
       [&] { live(gs).handle.gather(to_field(points), to_field(owned), to_op(op), stream); });
+}
+
+seam_status seam_gs_gather_owned(seam_gs* gs, seam_field points, seam_field owned, void* stream) {
+  return status_of(
+      [&] { live(gs).handle.gather_owned(to_field(points), to_field(owned), stream); });
 }
 
 seam_status seam_gs_scatter(seam_gs* gs, seam_field owned, seam_field points, void* stream) {

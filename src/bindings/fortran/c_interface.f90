@@ -143,6 +143,13 @@ module seam_c_interface
       type(c_apply), intent(in) :: how
     end function
 
+    integer(c_int) function c_gs_gather_owned(gs, points, owned, stream) &
+        bind(C, name="seam_gs_gather_owned")
+      import
+      type(c_ptr), value :: gs, stream
+      type(c_field), value :: points, owned
+    end function
+
     integer(c_int) function c_gs_scatter_with(gs, owned, points, how) &
         bind(C, name="seam_gs_scatter_with")
       import
@@ -223,6 +230,13 @@ module seam_c_interface
       import
       type(c_ptr), value :: gs, rows
       type(c_ptr), intent(out) :: transform
+    end function
+
+    integer(c_int) function c_apply_set_ignore_flags(how, ignore) &
+        bind(C, name="seam_apply_set_ignore_flags")
+      import
+      type(c_apply), intent(inout) :: how
+      integer(c_int), value :: ignore
     end function
 
     integer(c_int) function c_apply_set_transform(how, transform) &

@@ -1,56 +1,59 @@
 ! The operations on fields. Part of gather_scatter.F90.in.
 
-  subroutine apply_field(gs, u, op, stream, mask, transpose, stat, errmsg, transform)
+  subroutine apply_field(gs, u, op, stream, mask, transpose, stat, errmsg, transform, ignore_flags)
     class(seam_gs), intent(in) :: gs
     type(seam_field), target, intent(in) :: u
     type(seam_op), intent(in), optional :: op
     type(c_ptr), intent(in), optional :: stream
     type(seam_mask), intent(in), optional :: mask
-    logical, intent(in), optional :: transpose
+    logical, intent(in), optional :: transpose, ignore_flags
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     type(seam_transform), intent(in), optional :: transform
     type(c_apply) :: how
 
     if (refused_field(u, stat, errmsg)) return
-    if (refused_how(how, op, stream, mask, transpose, stat, errmsg, transform)) return
+    if (refused_how(how, op, stream, mask, transpose, stat, errmsg, transform, ignore_flags)) return
     call check(c_gs_apply(address_of(gs%handle), to_c(u), how), stat, errmsg)
   end subroutine
 
   ! Until `finish`, entries shared with other ranks may be read but not written.
-  subroutine start_field(gs, u, pending, op, stream, mask, transpose, stat, errmsg, transform)
+  subroutine start_field(gs, u, pending, op, stream, mask, transpose, &
+                         stat, errmsg, transform, ignore_flags)
     class(seam_gs), intent(in) :: gs
     type(seam_field), target, intent(in) :: u
     type(seam_pending), intent(inout) :: pending
     type(seam_op), intent(in), optional :: op
     type(c_ptr), intent(in), optional :: stream
     type(seam_mask), intent(in), optional :: mask
-    logical, intent(in), optional :: transpose
+    logical, intent(in), optional :: transpose, ignore_flags
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     type(seam_transform), intent(in), optional :: transform
     type(c_apply) :: how
 
     if (refused_field(u, stat, errmsg)) return
-    if (refused_how(how, op, stream, mask, transpose, stat, errmsg, transform)) return
+    if (refused_how(how, op, stream, mask, transpose, stat, errmsg, transform, ignore_flags)) return
     if (refused_start(pending%operation, gs%handle, c_gs_progress, stat, errmsg)) return
     call check(c_gs_start(address_of(gs%handle), to_c(u), how, pending%operation%ticket), &
                stat, errmsg)
   end subroutine
 
   logical function refused_how(how, op, stream, mask, transpose, &
-                               stat, errmsg, transform) result(refused)
+                               stat, errmsg, transform, ignore_flags) result(refused)
     type(c_apply), intent(out) :: how
     type(seam_op), intent(in), optional :: op
     type(c_ptr), intent(in), optional :: stream
     type(seam_mask), intent(in), optional :: mask
-    logical, intent(in), optional :: transpose
+    logical, intent(in), optional :: transpose, ignore_flags
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     type(seam_transform), intent(in), optional :: transform
 
     how = c_apply(code_of(op, seam_sum), 0, c_null_ptr, stream_or_null(stream))
     if (present(transpose)) how%transpose = merge(1, 0, transpose)
+    if (present(ignore_flags)) &
+      call check(c_apply_set_ignore_flags(how, merge(1_c_int, 0_c_int, ignore_flags)))
     refused = .false.
     if (present(transform)) then
       refused = refused_handle(transform%handle, "transform", stat, errmsg)
@@ -100,6 +103,19 @@
     if (refused_start(pending%operation, gs%handle, c_gs_progress, stat, errmsg)) return
     call check(c_gs_start_gather_with(address_of(gs%handle), to_c(points), to_c(owned), how, &
                                       pending%operation%ticket), stat, errmsg)
+  end subroutine
+
+  subroutine gather_owned_field(gs, points, owned, stream, stat, errmsg)
+    class(seam_gs), intent(in) :: gs
+    type(seam_field), target, intent(in) :: points, owned
+    type(c_ptr), intent(in), optional :: stream
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+
+    if (refused_field(points, stat, errmsg)) return
+    if (refused_field(owned, stat, errmsg)) return
+    call check(c_gs_gather_owned(address_of(gs%handle), to_c(points), to_c(owned), &
+                                 stream_or_null(stream)), stat, errmsg)
   end subroutine
 
   subroutine scatter_field(gs, owned, points, stream, stat, errmsg, mask, transform)

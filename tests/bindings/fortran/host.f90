@@ -71,6 +71,7 @@ contains
     type(seam_gs) :: flagged
     integer(int64) :: ids(n), copies(n)
     integer :: u(n), i, r
+    integer, allocatable :: owned(:)
 
     ids = ids_on(rank)
     copies = [(sum([(count(ids_on(r) == ids(i) .and. ids(i) /= 0), r = 0, ranks - 1)]), i = 1, n)]
@@ -93,6 +94,13 @@ contains
     associate (counters => flagged%counters())
       call expect(counters%calls == 1, "counters")
     end associate
+    u = values(1)
+    call flagged%apply(u, ignore_flags=.true.)
+    call expect(all(u == sums(1)), "flags ignored")
+    u = values(1)
+    allocate(owned(flagged%owned_count()))
+    call flagged%gather_owned(u, owned)
+    call expect(same(owned, pack(u, ids > 0)), "owned points gathered")
     call flagged%free()
   end subroutine
 
