@@ -13,6 +13,9 @@ namespace {
 
 using tool::Json;
 
+// In the order of `Work`.
+const std::vector<std::string> work_names{"sum", "gather", "scatter", "flagged", "transposed"};
+
 std::string processor_name() {
   std::ifstream info("/proc/cpuinfo");
   for (std::string line; std::getline(info, line);) {
@@ -73,6 +76,8 @@ class PeersCommand final : public tool::Command {
   void declare(tool::Arguments& arguments) override {
     arguments.texts("MESH", meshes_, "Files, box:NXxNYxNZ or pipe:SIZE");
     arguments.numbers("--order", orders_, 1, mesh::max_order, "Polynomial orders");
+    arguments.choice("--work", work_, work_names,
+                     "What to time; the last two are sums with one unflagged copy of each id");
     arguments.choice("--interiors", interiors_, {"numbered", "zero"},
                      "The ids of element interiors: their own as in Neko, or 0 as in Nek5000");
     arguments.text("--only", only_, "Libraries or methods to run, as in seam,gslib:pairwise");
@@ -87,6 +92,7 @@ class PeersCommand final : public tool::Command {
     }
     const auto contenders = chosen_contenders(session);
     RaceRules rules{
+        .work = static_cast<Work>(std::ranges::find(work_names, work_) - work_names.begin()),
         .interiors = interiors_ == "zero" ? mesh::Interiors::zero : mesh::Interiors::numbered,
         .samples = samples_,
         .setups = setups_,
@@ -95,8 +101,10 @@ class PeersCommand final : public tool::Command {
     report["processor"] = processor_name();
     report["ranks"] = session.comm.size();
     report["threads"] = rules.threads;
+    report["work"] = work_;
     report["interiors"] = interiors_;
-    std::string text = "Doubles on " + tool::counted(session.comm.size(), "rank") +
+    std::string text = "Work: " + work_ + ". Doubles on " +
+                       tool::counted(session.comm.size(), "rank") +
                        "; three components unless scalar. In brackets: time over the floor.\n\n";
     bool verified = true;
     for (const std::string& spec : meshes_) {
@@ -157,6 +165,7 @@ class PeersCommand final : public tool::Command {
 
   std::vector<std::string> meshes_{"box:16"};
   std::vector<int> orders_{7};
+  std::string work_ = "sum";
   std::string interiors_ = "numbered";
   std::string only_;
   int samples_ = 9;

@@ -3,6 +3,7 @@
 
 #include <mpi.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -14,14 +15,34 @@
 
 namespace seam::bench {
 
+/// All but `sum` take ids with one unflagged copy each, which owns its group.
+enum class Work {
+  sum,         ///< Every copy becomes the sum of all copies.
+  gather,      ///< The compact vector, with an entry for each owner, takes the sums.
+  scatter,     ///< Every copy takes its entry of the compact vector.
+  flagged,     ///< Every copy takes its owner's value.
+  transposed,  ///< Every owner takes the sum.
+};
+
+constexpr bool has_compact(Work work) { return work == Work::gather || work == Work::scatter; }
+
 /// Doubles in `arrays` arrays, end to end, with `inner` components to a point. One of the two is 1.
+/// A compact vector follows the points in each array, since gslib takes only one.
 struct Operand {
   double* data = nullptr;
-  std::size_t points = 0;
+  std::size_t points = 0;  ///< With the compact vector's entries.
   int arrays = 1;
   int inner = 1;
 
   [[nodiscard]] double* array(int k) const { return data + static_cast<std::size_t>(k) * points; }
+
+  /// For libraries that can only add to what is there.
+  void zero_from(std::size_t point) const {
+    const auto width = static_cast<std::size_t>(inner);
+    for (int k = 0; k < arrays; ++k) {
+      std::fill(array(k) + point * width, array(k) + points * width, 0.0);
+    }
+  }
 };
 
 class Summer {
@@ -31,8 +52,8 @@ class Summer {
   Summer& operator=(const Summer&) = delete;
   virtual ~Summer() = default;
 
-  /// Collective. Every copy becomes the sum of all copies.
-  virtual void sum(const Operand& u) = 0;
+  /// Collective. Does the work that it was set up for.
+  virtual void run(const Operand& u) = 0;
 };
 
 using Ids = std::span<const std::int64_t>;
@@ -40,8 +61,8 @@ using Ids = std::span<const std::int64_t>;
 struct Contender {
   std::string library;
   std::string method;
-  /// Collective. Everything from the ids to being ready for a scalar sum.
-  std::function<std::unique_ptr<Summer>(MPI_Comm, Ids)> set_up;
+  /// Collective. Everything from the ids to being ready for the work on scalars.
+  std::function<std::unique_ptr<Summer>(MPI_Comm, Ids, Work)> set_up;
 };
 
 // Each list begins with the library's usual method.

@@ -1,6 +1,8 @@
 #include "bench/peers/race.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <seam/gather_scatter.hpp>
 
 #include "bench/peers/peak_memory.hpp"
 #include "tools/support/floor.hpp"
@@ -13,9 +15,20 @@ namespace {
 /// Component c is c + 1 times a random scalar field, whose sums are exact in any order.
 class RaceField {
  public:
-  RaceField(const tool::MeshShare& share, int order, std::size_t points)
-      : verifier_(share.own, share.halo, order), input_(points), data_(3 * points) {
-    verifier_.fill(tool::Values::random, input_);
+  /// Collective.
+  RaceField(MPI_Comm comm, const tool::MeshShare& share, const RaceRules& rules)
+      : ids(mesh::point_ids(share.own, rules.order, rules.interiors)), input_(ids.size()) {
+    const tool::Verifier verifier(share.own, share.halo, rules.order);
+    verifier.fill(tool::Values::random, input_);
+    // The verifier can only say whether sums are right, so Seam proposes them.
+    output_ = input_;
+    GatherScatter(comm, ids, {.route = Route::pairwise, .same_node = SameNode::off}).apply(output_);
+    sums_are_right_ = verifier.count_wrong(tool::Values::random, output_) == 0;
+    if (rules.work != Work::sum) {
+      unique(comm, ids);
+      assign_roles(rules.work);
+    }
+    data_.resize(3 * input_.size());
   }
 
   Operand filled(const RaceLayout& layout) {
@@ -25,21 +38,34 @@ class RaceField {
     return u;
   }
 
-  /// The verifier is slow, so the first scalar result that it passes stands in for it.
-  [[nodiscard]] bool is_summed(const Operand& u) {
-    if (sums_.empty() && u.arrays * u.inner == 1) {
-      if (verifier_.count_wrong(tool::Values::random, {u.data, u.points}) > 0) return false;
-      sums_.assign(u.data, u.data + u.points);
-    }
-    if (sums_.size() != u.points) return false;
-    bool same = true;
+  [[nodiscard]] bool is_right(const Operand& u) const {
+    bool same = sums_are_right_;
     for_each_entry(u, [&](double entry, std::size_t point, int c) {
-      same &= entry == (c + 1) * sums_[point];
+      same &= std::isnan(output_[point]) || entry == (c + 1) * output_[point];
     });
     return same;
   }
 
+  std::vector<std::int64_t> ids;
+
  private:
+  /// A copy spreads the sums from where a sum would have left them.
+  void assign_roles(Work work) {
+    const bool copies = work == Work::scatter || work == Work::flagged;
+    for (std::size_t point = 0; point < ids.size(); ++point) {
+      const double sum = output_[point];
+      if (has_compact(work) && ids[point] > 0) {
+        input_.push_back(copies ? sum : -1);
+        output_.push_back(sum);
+      }
+      if (work == Work::flagged && ids[point] > 0) input_[point] = sum;
+      // gslib leaves partial sums in the points that only give.
+      if (work == Work::gather || (work == Work::transposed && ids[point] < 0)) {
+        output_[point] = std::nan("");
+      }
+    }
+  }
+
   template <class Visit>
   static void for_each_entry(const Operand& u, const Visit& visit) {
     double* entry = u.data;
@@ -50,10 +76,10 @@ class RaceField {
     }
   }
 
-  tool::Verifier verifier_;
   std::vector<double> input_;
-  std::vector<double> sums_;
+  std::vector<double> output_;  ///< NaN where any value will do.
   std::vector<double> data_;
+  bool sums_are_right_ = false;
 };
 
 double median_of(std::vector<double> samples) {
@@ -82,16 +108,17 @@ std::vector<double> medians_in_turn(const detail::Communicator& comm, int rounds
 
 /// Times the set-up, and returns the result of the last one.
 std::unique_ptr<Summer> measure_set_up(const detail::Communicator& comm, const Contender& contender,
-                                       Ids ids, int repeats, Finisher& finisher) {
+                                       Ids ids, const RaceRules& rules, Finisher& finisher) {
   // MPI connects ranks, and libraries load their parts, on first use.
-  const std::array<std::int64_t, 2> few{1, 1};
-  auto summer = contender.set_up(comm.get(), few);
+  const std::array<std::int64_t, 2> few{comm.rank() == 0 ? 1 : -1, -1};
+  auto summer = contender.set_up(comm.get(), few, rules.work);
 
-  std::vector<double> seconds(static_cast<std::size_t>(repeats));
+  std::vector<double> seconds(static_cast<std::size_t>(rules.setups));
   for (double& sample : seconds) {
     summer.reset();
     const PeakMemory memory;
-    sample = tool::slowest_seconds(comm, [&] { summer = contender.set_up(comm.get(), ids); });
+    sample = tool::slowest_seconds(comm,
+                                   [&] { summer = contender.set_up(comm.get(), ids, rules.work); });
     const auto bytes = memory.added_bytes();
     if (comm.all(bytes.has_value())) {
       finisher.setup_bytes_per_point =
@@ -107,14 +134,14 @@ std::unique_ptr<Summer> measure_set_up(const detail::Communicator& comm, const C
 Race run_race(const tool::Session& session, const tool::MeshShare& share, const RaceRules& rules,
               const std::vector<Contender>& contenders) {
   const detail::Communicator& comm = session.comm;
-  const auto ids = mesh::point_ids(share.own, rules.order, rules.interiors);
-  RaceField field(share, rules.order, ids.size());
+  RaceField field(comm.get(), share, rules);
+  const Ids ids = field.ids;
   Race race{.points = comm.sum(ids.size())};
   std::vector<std::unique_ptr<Summer>> summers;
   for (const Contender& contender : contenders) {
     session.progress(detail::concat("Setting up ", contender.library, " ", contender.method));
     race.finishers.push_back({contender.library, contender.method});
-    summers.push_back(measure_set_up(comm, contender, ids, rules.setups, race.finishers.back()));
+    summers.push_back(measure_set_up(comm, contender, ids, rules, race.finishers.back()));
   }
 
   for (std::size_t layout = 0; layout < race_layouts.size(); ++layout) {
@@ -123,10 +150,10 @@ Race run_race(const tool::Session& session, const tool::MeshShare& share, const 
     std::vector<std::function<void()>> steps;
     for (std::size_t k = 0; k < summers.size(); ++k) {
       u = field.filled(race_layouts[layout]);
-      summers[k]->sum(u);
-      race.finishers[k].verified &= comm.all(field.is_summed(u));
+      summers[k]->run(u);
+      race.finishers[k].verified &= comm.all(field.is_right(u));
       // Repeated sums reach infinity, which processors add as fast as any other value.
-      steps.emplace_back([&u, summer = summers[k].get()] { summer->sum(u); });
+      steps.emplace_back([&u, summer = summers[k].get()] { summer->run(u); });
     }
     // The floor changes the values, and a second pass restores them.
     const std::size_t bytes = u.points * sizeof(double) * u.arrays * u.inner;

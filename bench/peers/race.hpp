@@ -23,6 +23,7 @@ inline constexpr std::array<RaceLayout, 3> race_layouts{
 using LayoutSeconds = std::array<double, race_layouts.size()>;
 
 struct RaceRules {
+  Work work = Work::sum;
   int order = 7;
   mesh::Interiors interiors = mesh::Interiors::numbered;
   int samples = 9;

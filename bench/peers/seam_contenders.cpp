@@ -9,22 +9,33 @@ namespace {
 
 class SeamSummer final : public Summer {
  public:
-  SeamSummer(MPI_Comm comm, Ids ids, const Options& options) : handle_(comm, ids, options) {
-    handle_.prepare(Type::float64);
+  SeamSummer(MPI_Comm comm, Ids ids, Work work, const Options& options)
+      : handle_(comm, ids, options), work_(work), points_(ids.size()) {
+    constexpr Action actions[] = {Action::apply, Action::gather, Action::scatter, Action::apply,
+                                  Action::apply_transposed};
+    handle_.prepare(Type::float64, 1, 1, {}, actions[static_cast<int>(work)]);
   }
 
-  void sum(const Operand& u) override {
-    handle_.apply(u.arrays > 1 ? strided(u.data, u.arrays, u.points)
-                               : interleaved(u.data, u.inner));
+  void run(const Operand& u) override {
+    const auto from = [&](std::size_t point) {
+      return u.arrays > 1
+                 ? strided(u.data + point, u.arrays, u.points)
+                 : interleaved(u.data + point * static_cast<std::size_t>(u.inner), u.inner);
+    };
+    if (work_ == Work::gather) return handle_.gather(from(0), from(points_));
+    if (work_ == Work::scatter) return handle_.scatter(from(points_), from(0));
+    handle_.apply(from(0), {.transpose = work_ == Work::transposed});
   }
 
  private:
   GatherScatter handle_;
+  Work work_;
+  std::size_t points_;
 };
 
 Contender seam_with(std::string method, const Options& options) {
-  return {"seam", std::move(method), [options](MPI_Comm comm, Ids ids) {
-            return std::make_unique<SeamSummer>(comm, ids, options);
+  return {"seam", std::move(method), [options](MPI_Comm comm, Ids ids, Work work) {
+            return std::make_unique<SeamSummer>(comm, ids, work, options);
           }};
 }
 

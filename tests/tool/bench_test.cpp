@@ -102,6 +102,14 @@ TEST(Bench, PeersRunsWithARankLeftEmpty) {
   }
 }
 
+TEST(Bench, PeersVerifiesEachWork) {
+  for (const std::string work : {"gather", "scatter", "flagged", "transposed"}) {
+    expect_verified(
+        seam_bench(2, "peers box:2 --order 2 --samples 1 --route pairwise --work " + work),
+        {{"work", work}});
+  }
+}
+
 TEST(Bench, TransformAndDotTimeEachCase) {
   const Launch transform =
       seam_bench(1, "transform --elements 3 --order 3 --hanging 0,50 --samples 1");
