@@ -33,6 +33,9 @@ enum class Boundary { per_dimension, fused, automatic };
 /// kernels passing the messages on one by one.
 enum class Schedule { automatic, stepwise, pipelined };
 
+/// Who moves messages through MPI: the caller inside its calls, or a thread of Seam's at any time.
+enum class Progress { automatic, off, thread };
+
 /// Unset fields are filled from the environment variable SEAM_OPTIONS (`backend` never is), and
 /// then from the defaults. Fields are only ever appended.
 struct Options {
@@ -51,6 +54,8 @@ struct Options {
   std::optional<int> ranks_per_node{};      ///< Splits nodes into groups this large. 0: whole.
   std::optional<int> max_sharers{};         ///< An id on more ranks is reduced at one. Default 32.
   std::optional<Schedule> schedule{};
+  std::optional<Progress> progress{};       ///< Default off. A thread needs MPI_THREAD_MULTIPLE.
+  std::optional<std::string> candidates{};  ///< What the tuner may try, as in "staged+nccl+write".
 };
 
 /// Reads `key=value,key=value`. An unknown key or value is an error that lists the valid ones.
@@ -67,6 +72,7 @@ SEAM_API std::string_view to_string(SameNode value);
 SEAM_API std::string_view to_string(Reduction value);
 SEAM_API std::string_view to_string(Boundary value);
 SEAM_API std::string_view to_string(Schedule value);
+SEAM_API std::string_view to_string(Progress value);
 
 /// The path that the latest call or `prepare` took. Before the first, the options as given.
 struct Description {
@@ -82,6 +88,7 @@ struct Description {
   int stages = 0;               ///< Stages that this rank takes part in.
   int messages = 0;             ///< Messages that this rank sends in one call.
   Schedule schedule = Schedule::automatic;
+  Progress progress = Progress::off;
 };
 
 /// One line, for a log.

@@ -37,7 +37,7 @@ struct FlagStore {
 };
 
 /// Work is ordered within a stream and may run after the call returns. No call waits for the
-/// whole device, except as the runtime's own allocator does.
+/// whole device, except `synchronize_all` and the runtime's own allocator.
 class Device : public Allocator {
  public:
   [[nodiscard]] virtual Backend backend() const = 0;
@@ -74,6 +74,7 @@ class Device : public Allocator {
   [[nodiscard]] virtual Stream create_stream() { return {}; }
   virtual void destroy_stream(Stream /*stream*/) noexcept {}
   virtual void synchronize(Stream /*stream*/) {}
+  virtual void synchronize_all() {}  ///< The caller's streams too.
   [[nodiscard]] virtual bool is_capturing(Stream /*stream*/) const { return false; }
 
   [[nodiscard]] virtual Event create_event() { return {}; }
@@ -87,6 +88,13 @@ class Device : public Allocator {
   /// Makes this the thread's current device, and returns what `leave` needs to undo that.
   [[nodiscard]] virtual int enter() { return 0; }
   virtual void leave(int /*previous*/) noexcept {}
+  /// `enter` for good, on a thread of Seam's whose calls are no part of any other's capture.
+  virtual void enter_in_background() {}
+
+  /// Ends all queued work with an error, as a fault in a kernel does. The process cannot use the
+  /// device again. Any thread may call it, once `prepare_to_halt` has been.
+  virtual void halt() noexcept {}
+  virtual void prepare_to_halt() {}
 
   /// A named range for profilers.
   virtual void begin_range(const char* /*name*/) noexcept {}

@@ -2,6 +2,7 @@
 #include <cstring>
 #include <memory>
 #include <string>
+#include <utility>
 
 #include "backend/gpu_flags.hpp"
 #include "backend/gpu_prefetch.hpp"
@@ -101,6 +102,8 @@ class GpuDevice final : public Device {
     check(SEAM_GPU(StreamSynchronize)(native(stream)), "finish a stream's work");
   }
 
+  void synchronize_all() override { check(SEAM_GPU(DeviceSynchronize)(), "finish its work"); }
+
   bool is_capturing(Stream stream) const override {
     if (stream == Stream{}) return false;  // The null stream cannot be captured.
     auto status = SEAM_GPU(StreamCaptureStatusNone);
@@ -147,6 +150,17 @@ class GpuDevice final : public Device {
   void leave(int previous) noexcept override {
     if (previous != ordinal_) ignore(SEAM_GPU(SetDevice)(previous));
   }
+
+  void enter_in_background() override {
+    thread_local int current = -1;
+    if (std::exchange(current, ordinal_) == ordinal_) return;
+    check(SEAM_GPU(SetDevice)(ordinal_), "select the handle's device");
+    auto mode = SEAM_GPU(StreamCaptureModeRelaxed);
+    check(SEAM_GPU(ThreadExchangeStreamCaptureMode)(&mode), "set a thread's capture mode");
+  }
+
+  void prepare_to_halt() override { gpu::load_fault_kernel(); }
+  void halt() noexcept override { gpu::launch_fault_kernel(); }
 
   void begin_range(const char* name) noexcept override { ranges_.begin(name); }
   void end_range() noexcept override { ranges_.end(); }

@@ -34,6 +34,14 @@ __global__ void run_flag_steps(const FlagSteps steps) {
   __threadfence_system();
 }
 
+__global__ void fault() {
+#if defined(SEAM_ON_NVIDIA)
+  __trap();
+#else
+  __builtin_trap();
+#endif
+}
+
 // Returns false if the driver has no `batch` function, or it does not work on this GPU.
 bool queue_by_driver([[maybe_unused]] void* batch, [[maybe_unused]] const FlagSteps& steps,
                      [[maybe_unused]] bool flushes, [[maybe_unused]] Stream stream) {
@@ -95,6 +103,25 @@ void FlagQueue::signal_and_await(std::span<const FlagStore> stores, std::span<Fl
     if (queue_by_driver(batch_, steps, flushes_, stream)) continue;
     batch_ = nullptr;
     launch(run_flag_steps, 1, 1, 0, stream, steps);
+  }
+}
+
+void load_fault_kernel() {
+  SEAM_GPU(FuncAttributes) attributes{};
+  check(SEAM_GPU(FuncGetAttributes)(&attributes, reinterpret_cast<const void*>(fault)),
+        "load a kernel");
+}
+
+// A stream may share its hardware queue with one that waits, so this tries as many as there can be.
+void launch_fault_kernel() noexcept {
+  constexpr int most_queues = 32;
+  for (int queue = 0; queue < most_queues; ++queue) {
+    NativeStream stream = nullptr;
+    if (SEAM_GPU(StreamCreateWithFlags)(&stream, SEAM_GPU(StreamNonBlocking)) != success ||
+        SEAM_GPU(LaunchKernel)(reinterpret_cast<const void*>(fault), 1, 1, nullptr, 0, stream) !=
+            success) {
+      return;  // It has faulted.
+    }
   }
 }
 

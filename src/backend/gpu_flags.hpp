@@ -24,4 +24,9 @@ class FlagQueue {
   bool flushes_ = false;
 };
 
+/// A kernel's first launch may wait for the whole GPU, which the next function cannot afford.
+void load_fault_kernel();
+/// Makes the current GPU fault, past the streams that wait for flags.
+void launch_fault_kernel() noexcept;
+
 }  // namespace seam::detail::gpu

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstdlib>
 #include <limits>
+#include <set>
 #include <tuple>
 #include <type_traits>
 
@@ -27,7 +28,11 @@ constexpr std::string_view same_node_names = "auto, off, copy, write";
 constexpr std::string_view reduction_names = "ordered, reproducible, atomic";
 constexpr std::string_view boundary_names = "per_dimension, fused, auto";
 constexpr std::string_view schedule_names = "auto, stepwise, pipelined";
+constexpr std::string_view progress_names = "auto, off, thread";
 constexpr std::string_view switch_names = "off, on";
+constexpr std::string_view candidates_help =
+    "names joined by +: staged, mapped, direct, nccl, nvshmem, copy, write, pairwise, crystal, "
+    "node, stepwise, pipelined, thread";
 
 template <class T>
 struct Option : detail::OptionHelp {
@@ -74,6 +79,10 @@ constexpr std::tuple table{
            &Options::max_sharers, &Settings::max_sharers, 2},
     Option{{"schedule", schedule_names, "whether the steps of a GPU call overlap"},
            &Options::schedule, &Settings::schedule},
+    Option{{"progress", progress_names, "whether a thread of Seam's moves the messages"},
+           &Options::progress, &Settings::progress},
+    Option{{"candidates", candidates_help, "what the tuner may try"},
+           &Options::candidates, &Settings::candidates},
 };
 // clang-format on
 
@@ -156,8 +165,26 @@ T value_of(const Option<T>& option, std::string_view text) {
   }
 }
 
+// One spelling for all lists of the same names. Where a value can have commas, they part names too.
+std::string sorted_candidates(std::string_view list) {
+  std::string spaced(list);
+  std::ranges::replace_if(spaced, [](char c) { return c == '+' || c == ' '; }, ',');
+  std::set<std::string_view> given;
+  for (std::string_view rest = spaced; !rest.empty();) given.insert(take_item(rest));
+  given.erase("");
+
+  std::string sorted;
+  for (auto known = candidates_help.substr(candidates_help.find(':') + 1); !known.empty();) {
+    const std::string_view name = take_item(known);
+    if (given.erase(name) > 0) sorted += concat(sorted.empty() ? "" : "+", name);
+  }
+  if (!given.empty()) reject({"candidates", candidates_help, {}}, *given.begin());
+  return sorted;
+}
+
 // Two words stand for values that depend on the build and on the process.
 std::string spelled_out(std::string_view key, std::string_view value) {
+  if (key == "candidates") return sorted_candidates(value);
 #if defined(SEAM_WITH_HIP)
   if (key == "backend" && value == "gpu") return "hip";
 #else
@@ -202,6 +229,7 @@ std::string_view to_string(SameNode value) { return name_in(same_node_names, val
 std::string_view to_string(Reduction value) { return name_in(reduction_names, value); }
 std::string_view to_string(Boundary value) { return name_in(boundary_names, value); }
 std::string_view to_string(Schedule value) { return name_in(schedule_names, value); }
+std::string_view to_string(Progress value) { return name_in(progress_names, value); }
 
 Options parse_options(std::string_view text) {
   Options options;
@@ -210,7 +238,8 @@ Options parse_options(std::string_view text) {
     if (item.empty()) continue;
     const std::size_t equals = item.find('=');
     if (equals == std::string_view::npos) {
-      fail(ErrorCode::invalid_option, "option \"", item, "\" has no value; write key=value");
+      fail(ErrorCode::invalid_option, "option \"", item, "\" has no value; write key=value",
+           options.candidates ? ", and join candidates by +" : "");
     }
     detail::set_option(options, trimmed(item.substr(0, equals)), trimmed(item.substr(equals + 1)));
   }
@@ -237,6 +266,7 @@ std::string to_string(const Description& description) {
   return concat(to_string(path), " (stages: ", description.stages,
                 ", messages: ", description.messages,
                 description.schedule == Schedule::pipelined ? ", pipelined" : "",
+                description.progress == Progress::thread ? ", progress thread" : "",
                 description.stream_ordered ? ", stream-ordered" : "",
                 description.tuned ? ", tuned" : "", description.cached ? ", cached" : "", ")");
 }
@@ -274,6 +304,11 @@ Settings resolve(const Options& options) {
     setting = (given.*option.given).value_or((fallback.*option.given).value_or(setting));
     check_range(option, setting);
   });
+  settings.candidates = sorted_candidates(settings.candidates);
+  if (!given.progress && !fallback.progress) settings.progress = Progress::automatic;
+  if (settings.progress == Progress::automatic && !settings.lists(Progress::thread)) {
+    settings.progress = Progress::off;
+  }
   // Only then do a lattice operator's bits not depend on the ranks.
   if (settings.reduction == Reduction::reproducible && !given.boundary && !fallback.boundary) {
     settings.boundary = Boundary::fused;

@@ -24,6 +24,15 @@ struct Settings {
   int ranks_per_node = 0;
   int max_sharers = 32;
   Schedule schedule = Schedule::automatic;
+  Progress progress = Progress::off;
+  std::string candidates{};  ///< Known names, in a fixed order and joined by +.
+
+  /// Whether `candidates` names this value of an option.
+  template <class Value>
+  [[nodiscard]] bool lists(Value value) const {
+    return ("+" + candidates + "+").find("+" + std::string(to_string(value)) + "+") !=
+           std::string::npos;
+  }
 };
 
 /// The path goes through a library other than MPI, which serves both ends of a message and is

@@ -53,7 +53,9 @@ Context::Context(MPI_Comm parent, const Options& options, std::shared_ptr<Device
   const std::uint64_t devices =
       comm.sum(hash_combine(static_cast<std::uint64_t>(comm.rank()), hash_text(kind)));
   find_transports(*shared, devices);
+  find_progress_thread(*shared);
   find_pairs(*shared, devices);
+  require_a_candidate();
 
   description = {.backend = settings.backend,
                  .route = settings.route,
@@ -61,7 +63,8 @@ Context::Context(MPI_Comm parent, const Options& options, std::shared_ptr<Device
                  .receive = settings.receive,
                  .same_node = settings.same_node,
                  .reduction = settings.reduction,
-                 .schedule = settings.schedule};
+                 .schedule = settings.schedule,
+                 .progress = settings.progress};
 }
 
 bool Context::is_asked_for(const Transport& transport) const {
@@ -70,14 +73,23 @@ bool Context::is_asked_for(const Transport& transport) const {
              : transport.same_node == settings.same_node;
 }
 
+// The tuner may try it, though `auto` alone might not.
+bool Context::is_listed(const Transport& transport) const {
+  if (transport.path == Path::automatic) return settings.lists(transport.same_node);
+  const bool send_open = settings.send == Path::automatic;
+  const bool receive_open = settings.receive == Path::automatic;
+  return settings.lists(transport.path) &&
+         (has_own_library(transport.path) ? send_open && receive_open : send_open || receive_open);
+}
+
 // Collective. What one rank lacks, all go without, unless there is a substitute for that one.
 std::vector<Availability> Context::probe_transports() const {
   std::vector<Availability> found;
   std::vector<std::uint64_t> counts;  // For each: the ranks that lack it, and those in doubt.
   comm.collectively([&] {
     for (const Transport& transport : transports) {
-      const Availability& here =
-          found.emplace_back(transport.probe(*device, is_asked_for(transport)));
+      const Availability& here = found.emplace_back(
+          transport.probe(*device, is_asked_for(transport) || is_listed(transport)));
       counts.push_back(here.obstacle.empty() ? 0 : 1);
       counts.push_back(here.on_request ? 1 : 0);
     }
@@ -102,9 +114,12 @@ std::vector<Availability> Context::probe_transports() const {
 // Collective.
 void Context::find_transports(SharedContext& shared, std::uint64_t devices) {
   // A library is looked for only when it is asked for, so the answers depend on that too.
-  const Path library = has_own_library(settings.send) ? settings.send : Path::automatic;
-  std::vector<Availability>& known =
-      shared.availability[hash_combine(devices, static_cast<std::uint64_t>(library))];
+  std::uint64_t libraries = 0;
+  for (const Transport& transport : transports) {
+    const bool wanted = is_asked_for(transport) || is_listed(transport);
+    libraries = 2 * libraries + (has_own_library(transport.path) && wanted ? 1 : 0);
+  }
+  std::vector<Availability>& known = shared.availability[hash_combine(devices, libraries)];
   if (comm.any(known.empty())) known = probe_transports();
   for (std::size_t row = 0; row < transports.size(); ++row) {
     transports[row].availability = known[row];
@@ -117,12 +132,51 @@ void Context::find_transports(SharedContext& shared, std::uint64_t devices) {
   }
 }
 
+// Collective. The tuner does without a thread that is only a candidate.
+void Context::find_progress_thread(SharedContext& shared) {
+  if (settings.progress == Progress::off) return;
+  try {
+    comm.collectively([&] {
+      if (!has_threads) {
+        fail(ErrorCode::unavailable,
+             "progress=thread needs MPI_THREAD_MULTIPLE; ask MPI_Init_thread for that level");
+      }
+      if (settings.backend == Backend::kokkos) {
+        fail(ErrorCode::unavailable, "progress=thread needs backend=host, cuda or hip");
+      }
+      progress_thread = shared.join_progress_thread();
+    });
+  } catch (const Error& error) {
+    if (settings.progress == Progress::thread || error.code() != ErrorCode::unavailable) throw;
+    report(concat("thread is no candidate: ", error.what()));
+    settings.progress = Progress::off;
+    progress_thread.reset();
+  }
+}
+
+// One list may serve several machines, so it is enough that one of its paths works.
+void Context::require_a_candidate() const {
+  std::string obstacles;
+  bool any_works = false;
+  for (const Transport& transport : transports) {
+    if (!is_listed(transport)) continue;
+    const std::string& obstacle = transport.availability.obstacle;
+    if (!obstacle.empty()) report(concat(transport.name(), " is no candidate: ", obstacle));
+    if (transport.path == Path::automatic) continue;
+    any_works |= obstacle.empty();
+    obstacles += concat("; ", to_string(transport.path), ": ", obstacle);
+  }
+  if (any_works || obstacles.empty()) return;
+  fail(ErrorCode::unavailable, "no path in candidates=", settings.candidates, " is available",
+       obstacles);
+}
+
 // Collective. Within a machine, GPU-aware MPI opens the peer's GPU memory as the same-node paths
 // do, but where it cannot it ends the job.
 void Context::find_pairs(SharedContext& shared, std::uint64_t devices) {
   Availability& direct =
       std::ranges::find(transports, Path::direct, &Transport::path)->availability;
-  const bool asked = is_asked_for(transport(Path::direct));
+  const bool asked = is_asked_for(transport(Path::direct)) || is_listed(transport(Path::direct));
   const bool open = settings.send == Path::automatic || settings.receive == Path::automatic;
   const bool may_be_direct = !device->uses_host_memory() && direct.obstacle.empty() &&
                              (asked || (open && !direct.on_request));
@@ -168,10 +222,22 @@ void Context::excuse_idle_ranks(bool idle) {
   settings.verbose = comm.any(comm.rank() == 0 && settings.verbose);
   // An outside library may need all ranks to open its session, which outlasts this empty channel.
   if (settings.send != Path::automatic) transport(settings.send).connect({*this, {}});
+  for (Transport& listed : transports) {
+    std::string& obstacle = listed.availability.obstacle;
+    if (!has_own_library(listed.path) || !is_listed(listed) || !obstacle.empty()) continue;
+    try {
+      listed.connect({*this, {}});
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::unavailable) throw;
+      obstacle = error.what();
+      require_a_candidate();
+    }
+  }
   comm.excuse(idle);
 }
 
 void Context::require_usable() const {
+  if (!failure) job_failure.rethrow();
   if (failure || comm.is_abandoned()) {
     fail(ErrorCode::invalid_state, "this handle is unusable after an earlier failure (",
          failure ? failure->what() : "a timeout", "); make a new one");

@@ -35,8 +35,11 @@ class Context : public TransportContext {
 
  private:
   [[nodiscard]] bool is_asked_for(const Transport& transport) const;
+  [[nodiscard]] bool is_listed(const Transport& transport) const;
   [[nodiscard]] std::vector<Availability> probe_transports() const;
   void find_transports(SharedContext& shared, std::uint64_t devices);
+  void find_progress_thread(SharedContext& shared);
+  void require_a_candidate() const;
   void find_pairs(SharedContext& shared, std::uint64_t devices);
 };
 

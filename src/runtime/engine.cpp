@@ -231,7 +231,8 @@ Description Engine::describe(const Choice& choice, const Rounds& rounds) const {
                           .stream_ordered = true,
                           .tuned = choice.tuned,
                           .cached = choice.cached,
-                          .schedule = choice.policy.schedule};
+                          .schedule = choice.policy.schedule,
+                          .progress = choice.policy.progress};
   for (const auto& transfer : rounds) {
     description.stream_ordered &= transfer->stream_ordered();
     description.stages += static_cast<int>(transfer->stages());

@@ -37,4 +37,10 @@ std::shared_ptr<Sessions> SharedContext::join_sessions(int thread_level) {
   return sessions;
 }
 
+std::shared_ptr<ProgressThread> SharedContext::join_progress_thread() {
+  std::shared_ptr<ProgressThread> thread = progress_thread_.lock();
+  if (!thread) progress_thread_ = thread = std::make_shared<ProgressThread>();
+  return thread;
+}
+
 }  // namespace seam::detail

@@ -22,6 +22,8 @@ struct SharedContext {
 
   /// Local. Those that the communicator's other handles have open, if they may be shared.
   [[nodiscard]] std::shared_ptr<Sessions> join_sessions(int thread_level);
+  /// Local. It starts with the first handle that wants it, and ends with the last.
+  [[nodiscard]] std::shared_ptr<ProgressThread> join_progress_thread();
 
   std::optional<Node> node;
   /// What was found for each set of devices, by a hash of all ranks' devices and of the question.
@@ -30,6 +32,7 @@ struct SharedContext {
 
  private:
   std::weak_ptr<Sessions> sessions_;
+  std::weak_ptr<ProgressThread> progress_thread_;
 };
 
 }  // namespace seam::detail

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -49,6 +50,7 @@ struct Step {
   bool watched = false;
   bool awaits_at_once = false;  ///< `await` of all links follows `enqueue`, on the same stream.
   Event previous{};             ///< The operation before this one is over on the device.
+  bool capturing = false;       ///< What is queued goes into a graph.
 };
 
 /// The steps come in the order below. Those that take `block` return false if they would have to
@@ -80,6 +82,8 @@ class Channel {
   /// Takes those receives back, if no message is going to match them.
   virtual void withdraw() {}
 
+  /// Optional. An operation begins, in order on the stream.
+  virtual void begin(const Step& /*step*/, Stream /*stream*/) {}
   /// Orders the stream after the places of the stage's sends have become free to write.
   virtual bool acquire(const Step& /*step*/, Stream /*stream*/, bool /*block*/) { return true; }
   /// The sends are in their places, in order on the stream.
@@ -100,11 +104,16 @@ class Channel {
   /// Completes whatever the host still has under way.
   virtual bool drain(bool /*block*/) { return true; }
 
+  /// With `needs_host`: a rank whose message of this stage has not arrived, or not left.
+  [[nodiscard]] virtual std::optional<int> late_peer(const Step& /*step*/) { return -1; }
+
   /// After a failure: ends queued work that still waits for other ranks, if it can.
   virtual void abort() noexcept {}
 
   /// With `has_gates`: the flags of a send or a receive, in a plan of one stage.
   [[nodiscard]] virtual Gate gate(bool /*sent*/, std::size_t /*link*/) const { return {}; }
+  /// With `has_gates`: a kernel has been queued in place of `acquire` and `enqueue`.
+  virtual void note_launch(const Step& /*step*/) {}
 
   const Traits traits;
 };

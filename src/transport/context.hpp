@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cstdio>
 #include <map>
 #include <memory>
 #include <optional>
@@ -13,6 +14,7 @@
 #include "base/communicator.hpp"
 #include "base/node.hpp"
 #include "base/settings.hpp"
+#include "transport/progress_thread.hpp"
 #include "transport/transports.hpp"
 
 namespace seam::detail {
@@ -50,6 +52,16 @@ struct TransportContext {
     return named.availability.replaced ? named.substitute : path;
   }
 
+  /// Under `verbose=on`, one rank prints this.
+  void report(const std::string& line) const {
+    if (settings.verbose && comm.rank() == comm.leader()) {
+      std::fprintf(stderr, "seam: %s\n", line.c_str());
+    }
+  }
+
+  /// What has disabled the handle, on the caller's thread or on Seam's. Null if nothing has.
+  [[nodiscard]] const Error* any_failure() const { return failure ? &*failure : job_failure.get(); }
+
   /// Runs steps that exchange messages. If they fail, the ranks are out of step for good, so the
   /// handle is disabled.
   template <class Steps>
@@ -57,7 +69,8 @@ struct TransportContext {
     try {
       return steps();
     } catch (...) {
-      failure = current_error();
+      // If the progress thread has halted the device, its reason says more than the device's.
+      failure = job_failure.get() != nullptr ? *job_failure.get() : current_error();
       throw *failure;
     }
   }
@@ -95,6 +108,8 @@ struct TransportContext {
   bool has_threads = false;  ///< Other threads may be queueing the work of other handles.
   std::vector<Transport> transports;
   std::shared_ptr<Sessions> sessions;
+  std::shared_ptr<ProgressThread> progress_thread;  ///< Null unless a policy may use it.
+  JobFailure job_failure;
   Counters counters;
   std::optional<Error> failure;  ///< What disabled the handle.
 };

@@ -8,14 +8,18 @@ namespace {
 
 constexpr std::size_t host_flag_bytes = 128;  // A cache line each.
 
-// A network card's writes to device memory may not show in a kernel that is already running.
 bool can_be_gated(const Carrier& carrier) {
-  const Memory wanted = carrier.channel->traits.needs_host ? Memory::pinned : Memory::shareable;
-  return carrier.outgoing == Placement{wanted} && carrier.incoming == Placement{wanted} &&
+  return Gates::can_reach(carrier) &&
          (carrier.channel->traits.needs_host || carrier.channel->traits.has_gates);
 }
 
 }  // namespace
+
+// A network card's writes to device memory may not show in a kernel that is already running.
+bool Gates::can_reach(const Carrier& carrier) {
+  return carrier.outgoing == carrier.incoming && !carrier.outgoing.staged &&
+         carrier.outgoing.memory != Memory::device;
+}
 
 std::unique_ptr<Gates> Gates::of(Device& device, const Buffers& buffers) {
   const std::size_t sends = buffers.departures.size();
@@ -28,6 +32,7 @@ std::unique_ptr<Gates> Gates::of(Device& device, const Buffers& buffers) {
     if (!can_be_gated(carrier)) return nullptr;
     const StageLinks& links = carrier.links[0];
     messages += links.sends.size() + links.receives.size();
+    gates->crosses_bus_ |= carrier.outgoing.memory == Memory::pinned;
     if (!carrier.channel->traits.needs_host) continue;
     gates->host_sends_ = links.sends.size();
     gates->host_receives_ = links.receives.size();
@@ -52,10 +57,11 @@ std::unique_ptr<Gates> Gates::of(Device& device, const Buffers& buffers) {
   }
   table.push_back({.passed = &state->packed});
   for (const auto& [carrier, link] : buffers.arrivals) {
-    table.push_back(carrier->channel->traits.needs_host
-                        ? Gate{.open = &state->arrived[link][0],
-                               .on_host = gates->host_flag(gates->host_sends_ + link)}
-                        : carrier->channel->gate(false, link));
+    Gate& gate =
+        table.emplace_back(carrier->channel->traits.needs_host
+                               ? Gate{.on_host = gates->host_flag(gates->host_sends_ + link)}
+                               : carrier->channel->gate(false, link));
+    if (gate.on_host != nullptr) gate.open = &state->arrived[link][0];
   }
   table.push_back({.open = &state->packed});
   gates->table_ = upload(device, table);
@@ -71,7 +77,7 @@ void Gates::complete(FusedCall& call) const {
   call.unpack.places = places_ + first_receive_;
   call.unpack.gates = table_.data<Gate>() + first_receive_;
   call.state = state_.data<GateState>();
-  call.crosses_bus = host_flags_.bytes() > 0;
+  call.crosses_bus = crosses_bus_;
 }
 
 Flag* Gates::host_flag(std::size_t position) const {

@@ -1,6 +1,6 @@
 // The flags of a one-stage plan, laid out for a kernel that passes them itself.
 //
-// A channel within the node has such flags anyway. For one that the host drives, each message gets
+// A stream-ordered channel has such flags anyway. For one that the caller drives, each message gets
 // a flag in pinned memory: the kernel raises it for the host once a send is packed, and the host
 // for the kernel once a receive is in.
 #pragma once
@@ -16,6 +16,8 @@ class Gates {
   /// Local. Null unless each segment is a message of its own, and a running kernel can hand it over
   /// where it lies.
   static std::unique_ptr<Gates> of(Device& device, const Buffers& buffers);
+  /// Whether the messages lie where a running kernel can hand them over.
+  [[nodiscard]] static bool can_reach(const Carrier& carrier);
 
   /// Fills in all but the fields and what is done to them.
   void complete(FusedCall& call) const;
@@ -32,6 +34,7 @@ class Gates {
   Buffer host_flags_;  // The sends', then the receives'.
   std::size_t host_sends_ = 0;
   std::size_t host_receives_ = 0;
+  bool crosses_bus_ = false;
   const Place* places_ = nullptr;
   std::size_t first_receive_ = 0;  // In the tables of gates and of places.
 };

@@ -106,6 +106,16 @@ class Requests {
     }
   }
 
+  [[nodiscard]] std::optional<int> late_peer() const {
+    for (std::size_t k = 0; active_ && k < requests_.size(); ++k) {
+      int done = 0;
+      check_mpi(MPI_Request_get_status(requests_[k], &done, MPI_STATUS_IGNORE),
+                "MPI_Request_get_status");
+      if (done == 0) return peers_[k];
+    }
+    return {};
+  }
+
  private:
   // Open MPI completes a short MPI_Isend at once, but a persistent send only when the peer has read
   // it.
@@ -199,6 +209,11 @@ class MpiChannel final : public Channel {
       return stage->receives.complete(stage->receives.all(), block) &&
              stage->sends.complete(stage->sends.all(), block);
     });
+  }
+
+  [[nodiscard]] std::optional<int> late_peer(const Step& step) override {
+    const std::optional<int> sender = stages_[step.stage]->receives.late_peer();
+    return sender ? sender : stages_[step.stage]->sends.late_peer();
   }
 
  private:

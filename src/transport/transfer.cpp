@@ -18,19 +18,21 @@ Transfer::Transfer(TransportContext& context)
 void Transfer::connect(const Plan& plan, const Policy& policy, std::size_t word_capacity,
                        std::uint64_t scratch_words, int first_tag) {
   buffers_.bind(context_, plan, policy, word_capacity, scratch_words, first_tag);
+  pipelined_ = policy.schedule == Schedule::pipelined;
+  if (policy.progress == Progress::thread) context_.comm.collectively([&] { use_thread(); });
   traits_.needs_stream = stages() > 1;
   for (Carrier& carrier : buffers_.carriers) {
     if (!carrier.channel) continue;
     carriers_.push_back(&carrier);
     traits_.needs_host |= carrier.channel->traits.needs_host;
-    traits_.needs_stream |= carrier.channel->traits.needs_stream || carrier.outgoing.staged;
+    traits_.needs_stream |= carrier.channel->traits.needs_stream || carrier.outgoing.staged ||
+                            (carrier.incoming.staged && !carrier.channel->traits.needs_host);
     traits_.matches_by_order |= carrier.channel->traits.matches_by_order;
   }
   for (const Stage& stage : plan.stages) {
     messages_ += stage.sends.size();
     for (const Message& message : stage.sends) words_ += message.words;
   }
-  pipelined_ = policy.schedule == Schedule::pipelined;
   if (pipelined_) {
     context_.comm.collectively([&] {
       gates_ = Gates::of(device_, buffers_);
@@ -43,8 +45,10 @@ void Transfer::connect(const Plan& plan, const Policy& policy, std::size_t word_
   // hardware queue, each wait then holds back the signal that the other rank waits for. So a stream
   // waits for another rank only if the caller has asked for it.
   const Settings& settings = context_.settings;
-  if (context_.has_threads && !device_.uses_host_memory() && !has_own_library(settings.send)) {
-    host_waits_ = buffers_.carriers[1].channel && settings.same_node == SameNode::automatic;
+  if (context_.has_threads && !device_.uses_host_memory() && !has_own_library(policy.send) &&
+      policy.progress == Progress::off) {
+    host_waits_ = buffers_.carriers[1].channel && settings.same_node == SameNode::automatic &&
+                  !settings.lists(policy.same_node);
     if (traits_.needs_host && settings.schedule == Schedule::automatic) gates_.reset();
   }
   // A rank that waits in `send` for a forwarded message needs the forwarder to wait there too.
@@ -56,10 +60,25 @@ void Transfer::connect(const Plan& plan, const Policy& policy, std::size_t word_
   some_host_waits_ = anywhere[2] != 0;
 }
 
+void Transfer::use_thread() {
+  Carrier& carrier = buffers_.carriers[0];
+  if (device_.uses_host_memory()) {
+    if (stages() == 0) return;
+    errand_ = std::make_unique<Errand>(*context_.progress_thread, context_.job_failure,
+                                       [this] { return move_on(); });
+  } else if (carrier.channel && carrier.channel->traits.needs_host) {
+    drive_by_thread(carrier.channel, context_, carrier.links,
+                    pipelined_ && Gates::can_reach(carrier));
+    mpi_uses_gpu_ =
+        carrier.outgoing.memory == Memory::device || carrier.incoming.memory == Memory::device;
+  }
+}
+
 Transfer::~Transfer() {
+  errand_.reset();
   try {
     const DeviceScope scope(device_, "seam: release buffers");
-    if (phase_ != Phase::idle || context_.failure) {
+    if (phase_ != Phase::idle || context_.any_failure() != nullptr) {
       context_.comm.abandon();
       for (Carrier* carrier : carriers_) carrier->channel->abort();
       leak(buffers_.device_memory, buffers_.pinned_memory, gates_);
@@ -85,17 +104,20 @@ Places Transfer::receive_places() const {
 }
 
 void Transfer::require_capturable(Stream stream) const {
-  if (phase_ != Phase::idle && device_.is_capturing(stream) != capturing_) {
+  if (errand_) return;  // The host has no graphs, and the thread may be changing the phase.
+  if (phase_ != Phase::idle && device_.is_capturing(stream) != step_.capturing) {
     fail(ErrorCode::invalid_state,
          "a graph must capture an operation from its start to its finish");
   }
   if (stream_ordered_ || !device_.is_capturing(stream)) return;
   fail(ErrorCode::invalid_state,
        "this operation cannot be captured in a graph, because the host sends its messages through "
-       "MPI; set same_node=write if all ranks are on one node and can share memory, or send=nccl");
+       "MPI; set progress=thread or send=nccl, or same_node=write if all ranks are on one node and "
+       "can share memory");
 }
 
 void Transfer::reserve(std::size_t word_bytes) {
+  const Errand::Recall recalled(errand_.get(), true);
   for (Carrier* carrier : carriers_) carrier->channel->reserve(word_bytes);
 }
 
@@ -113,12 +135,19 @@ void Transfer::withdraw() {
 
 void Transfer::begin(std::size_t word_bytes, Stream stream) {
   post_receives(word_bytes);
-  capturing_ = device_.is_capturing(stream);
-  if (!capturing_) device_.wait(stream, done_);
+  const bool capturing = device_.is_capturing(stream);
+  // MPI's own copies on the GPU may wait for the null stream, which therefore must not wait for
+  // MPI.
+  const bool watched = !capturing && (is_watched() || (mpi_uses_gpu_ && stream == Stream{}));
+  was_captured_ |= capturing;
+  if (!capturing) device_.wait(stream, done_);
+  // The operation before this one may be a replay, whose flags the host must not take for its own.
+  if (watched && was_captured_) device_.record(done_, stream);
   caller_ = stream;
   phase_ = stages() == 0 ? Phase::awaited : Phase::open;
-  step_ = {0, word_bytes, is_watched() && !capturing_, false, done_};
+  step_ = {0, word_bytes, watched, false, done_, capturing};
   packs_gated_ = unpacks_gated_ = false;
+  for (Carrier* carrier : carriers_) carrier->channel->begin(step_, stream);
 }
 
 void Transfer::open(std::size_t word_bytes, Stream stream) {
@@ -126,27 +155,40 @@ void Transfer::open(std::size_t word_bytes, Stream stream) {
   for (Carrier* carrier : carriers_) carrier->channel->acquire(step_, stream, true);
 }
 
-void Transfer::send(Stream stream) {
+void Transfer::leave_first_stage(Stream stream) {
   follow(stream);
   if (stages() == 0) return;
   context_.counters.messages += messages_;
   context_.counters.bytes += words_ * step_.word_bytes;
   if (traits_.needs_stream) joined_ = false;
   enqueue(stream);
-  reach_last_stage(step_.watched && traits_.matches_by_order);
+}
+
+void Transfer::send(Stream stream) {
+  leave_first_stage(stream);
+  // Even posting a receive may copy a long message, so all of that is left to the thread.
+  if (errand_) return errand_->lend();
+  if (stages() > 0) reach_last_stage(step_.watched && traits_.matches_by_order);
 }
 
 void Transfer::send_and_await_all(Stream stream) {
-  step_.awaits_at_once = stream_ordered_ && !traits_.needs_stream && !step_.watched;
-  send(stream);
+  step_.awaits_at_once =
+      stream_ordered_ && !traits_.needs_stream && !step_.watched && carriers_.size() == 1;
+  leave_first_stage(stream);
   await_all(stream);
 }
 
 void Transfer::flush() {
-  if (step_.stage == 0) depart(true);
+  if (!errand_ && step_.stage == 0) depart(true);
 }
 
 bool Transfer::progress() {
+  context_.job_failure.rethrow();
+  const Errand::Recall recalled(errand_.get(), false);
+  return recalled && move_on();
+}
+
+bool Transfer::move_on() {
   return stages() == 0 || (reach_last_stage(false) && land(false) &&
                            std::ranges::all_of(carriers_, [](Carrier* carrier) {
                              return carrier->channel->drain(false);
@@ -155,12 +197,16 @@ bool Transfer::progress() {
 
 bool Transfer::test(std::size_t segment) {
   if (stages() != 1) return has_arrived();
+  const Errand::Recall recalled(errand_.get(), false);
+  if (!recalled) return false;
   const SegmentLink arrival = buffers_.arrivals[segment];
   return depart(false) &&
          (arrival.carrier == nullptr || arrival.carrier->channel->test(step_, {arrival.link, 1}));
 }
 
 bool Transfer::has_arrived() {
+  const Errand::Recall recalled(errand_.get(), false);
+  if (!recalled) return false;
   return stages() == 0 ||
          (reach_last_stage(false) && std::ranges::all_of(carriers_, [&](Carrier* carrier) {
             return carrier->channel->test(step_, all_receives(*carrier));
@@ -168,6 +214,7 @@ bool Transfer::has_arrived() {
 }
 
 void Transfer::await(std::size_t segment, Stream stream) {
+  const Errand::Recall recalled(errand_.get(), true);
   // Forwarded segments arrive together, and a watched wait blocks the host anyway.
   if (phase_ == Phase::awaited || stages() > 1 || step_.watched) return await_all(stream);
   follow(stream);
@@ -177,6 +224,7 @@ void Transfer::await(std::size_t segment, Stream stream) {
 }
 
 void Transfer::await_all(Stream stream) {
+  const Errand::Recall recalled(errand_.get(), true);
   follow(stream);
   if (phase_ == Phase::awaited) return;
   reach_last_stage(true);
@@ -203,6 +251,7 @@ void Transfer::run_fused(const FusedKernel& kernel, FusedCall call, std::size_t 
 }
 
 void Transfer::close(Stream stream) {
+  Errand::Recall(errand_.get(), true).keep();
   await_all(stream);
   end(stream);
 }
@@ -211,7 +260,7 @@ void Transfer::end(Stream stream) {
   for (Carrier* carrier : carriers_) {
     if (!unpacks_gated_ || !carrier->channel->traits.has_gates) carrier->channel->release(stream);
   }
-  if (!capturing_) device_.record(done_, stream);
+  if (!step_.capturing) device_.record(done_, stream);
   if (traits_.needs_host) {
     for (Carrier* carrier : carriers_) carrier->channel->drain(true);
   }

@@ -7,6 +7,9 @@
 //
 // Each of the four steps is collective. Waits obey the handle's timeout. Run the steps inside
 // `disable_on_error`, after `require_capturable`.
+//
+// Under `progress=thread` a GPU's transfer has a channel that the thread drives. The host has no
+// stream to forward on, so there the thread runs this loop itself between the client's steps.
 #pragma once
 
 #include <deque>
@@ -89,6 +92,7 @@ class Transfer {
   static constexpr std::size_t min_batch_bytes = std::size_t{96} << 10;
 
   [[nodiscard]] bool is_watched() const { return host_waits_ || context_.comm.timeout() > 0; }
+  void use_thread();
   void begin(std::size_t word_bytes, Stream stream);
   void end(Stream stream);
 
@@ -100,6 +104,8 @@ class Transfer {
   bool arrive(Carrier& carrier, LinkRange range, Stream stream, bool block);
   bool forward(bool block);
   bool reach_last_stage(bool block);
+  bool move_on();
+  void leave_first_stage(Stream stream);
 
   [[nodiscard]] LinkRange all_receives(const Carrier& carrier) const {
     return {0, carrier.links[step_.stage].receives.size()};
@@ -114,8 +120,11 @@ class Transfer {
   Buffers buffers_;
   std::vector<Carrier*> carriers_;  // Those with messages, the one between nodes first.
   std::unique_ptr<Gates> gates_;
+  std::unique_ptr<Errand> errand_;
   bool pipelined_ = false;
   bool host_waits_ = false;
+  bool mpi_uses_gpu_ = false;  // On the progress thread.
+  bool was_captured_ = false;
   std::size_t messages_ = 0;
   std::uint64_t words_ = 0;
   Channel::Traits traits_;  // Of any of them, and of the copies and forwarding between them.
@@ -136,7 +145,6 @@ class Transfer {
   std::size_t batches_sent_ = 0;
   bool packs_gated_ = false;
   bool unpacks_gated_ = false;
-  bool capturing_ = false;
   bool joined_ = true;  // The caller's stream follows all that is on the side stream.
 };
 

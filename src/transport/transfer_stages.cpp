@@ -18,7 +18,11 @@ void Transfer::enqueue(Stream stream) {
   for (Carrier* carrier : carriers_) {
     std::ranges::fill(carrier->arrived, false);
     std::ranges::fill(carrier->received, false);
-    if (!packs_gated_ && !goes_aside(carrier)) carrier->channel->enqueue(step_, stream);
+    if (packs_gated_) {
+      carrier->channel->note_launch(step_);
+    } else if (!goes_aside(carrier)) {
+      carrier->channel->enqueue(step_, stream);
+    }
   }
   if (packs_gated_) return;
   if (traits_.needs_stream && step_.stage == 0) {
@@ -132,23 +136,27 @@ bool Transfer::pass_on(Carrier& carrier) {
 bool Transfer::arrive(Carrier& carrier, LinkRange range, Stream stream, bool block) {
   Channel& channel = *carrier.channel;
   const bool is_callers = stream == caller_;
+  const bool staged = carrier.incoming.staged;  // The side stream awaits it, and copies it up.
   const std::span<char> arrived = std::span(carrier.arrived).subspan(range.first, range.count);
   if (arrived.empty() || std::ranges::find(arrived, false) != arrived.end()) {
     // A wait must lie behind this rank's own signals. In a graph, nothing else would keep a GPU
     // from putting it in front of them.
-    if (is_callers && !channel.traits.needs_host && !channel.traits.needs_stream)
+    if (is_callers && !channel.traits.needs_host && !channel.traits.needs_stream && !staged)
       join_side_stream();
     // A forwarded message may come by way of this rank's own sends. MPI moves those only while the
     // host calls it, and the next launch may block the host behind the wait, to load its kernel.
     if (block && stages() > 1 && traits_.needs_host && !channel.traits.needs_host)
       buffers_.carriers[0].channel->drain(true);
     // Under a timeout only the channel's own wait can name the rank that is late.
-    if (pipelined_ && carrier.incoming.staged && range.count > 1 && !step_.watched) {
+    if (pipelined_ && staged && channel.traits.needs_host && range.count > 1 && !step_.watched) {
       context_.wait_until(
           block, [&] { return pass_on(carrier); }, [] { return std::optional<int>(); });
     }
-    if (!channel.await(step_, range, stream, block)) return false;
-    if (carrier.incoming.staged) copy(carrier, range, false);
+    if (!channel.await(step_, range, staged ? Stream(side_stream_) : stream, block)) return false;
+    if (staged) {
+      joined_ = joined_ && channel.traits.needs_host;
+      copy(carrier, range, false);
+    }
     std::ranges::fill(arrived, true);
   }
   if (is_callers) join_side_stream();

@@ -18,6 +18,7 @@ struct Policy {
   Path receive = Path::staged;
   SameNode same_node = SameNode::off;
   Schedule schedule = Schedule::stepwise;
+  Progress progress = Progress::off;
 
   friend bool operator==(const Policy&, const Policy&) = default;
 };
@@ -61,6 +62,10 @@ std::unique_ptr<Channel> connect_mpi(const Connection& connection);
 std::unique_ptr<Channel> connect_nccl(const Connection& connection);
 std::unique_ptr<Channel> connect_node(const Connection& connection);
 std::unique_ptr<Channel> connect_nvshmem(const Connection& connection);
+/// Local. Wraps a channel that has messages and `needs_host` in one that is stream-ordered. If
+/// `gated`, its flags suit a kernel rather than a stream.
+void drive_by_thread(std::unique_ptr<Channel>& channel, TransportContext& context,
+                     std::span<const StageLinks> stages, bool gated);
 Availability probe_gpu_aware_mpi(const Device& device, bool asked);
 Availability probe_nccl(const Device& device, bool asked);
 Availability probe_nvshmem(const Device& device, bool asked);

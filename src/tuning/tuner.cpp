@@ -1,7 +1,6 @@
 #include "tuning/tuner.hpp"
 
 #include <algorithm>
-#include <cstdio>
 #include <limits>
 
 #include "backend/resources.hpp"
@@ -23,14 +22,22 @@ std::vector<T> unless_fixed(T given, std::vector<T> open) {
   return given == T::automatic ? std::move(open) : std::vector<T>{given};
 }
 
-// What `auto` may choose on one axis of the table of transports, the likeliest winner first.
+// Those of `all` that the option `candidates` names, or `usual` if it names none.
+template <class T>
+std::vector<T> listed_or(const Settings& settings, std::vector<T> all, std::vector<T> usual) {
+  std::erase_if(all, [&](T value) { return !settings.lists(value); });
+  return all.empty() ? std::move(usual) : std::move(all);
+}
+
+// What works on one axis of the table of transports, the likeliest winner first.
 template <class Value>
-std::vector<Value> on_offer(const TransportContext& context, Value Transport::* axis) {
+std::vector<Value> on_offer(const TransportContext& context, Value Transport::* axis,
+                            bool also_on_request) {
   std::vector<Value> values;
   for (const Transport& transport : context.transports) {
     const Availability& availability = transport.availability;
     if (transport.*axis == Value::automatic) continue;
-    if (availability.obstacle.empty() && !availability.on_request) {
+    if (availability.obstacle.empty() && (also_on_request || !availability.on_request)) {
       values.insert(values.begin(), transport.*axis);
     }
   }
@@ -38,18 +45,43 @@ std::vector<Value> on_offer(const TransportContext& context, Value Transport::* 
 }
 
 // Pairs of paths, those that are alike first.
-std::vector<Policy> network_paths(const TransportContext& context) {
+std::vector<Policy> network_paths(const TransportContext& context, Progress progress) {
   const Settings& settings = context.settings;
-  const std::vector<Path> open = on_offer(context, &Transport::path);
+  std::vector<Path> usual = on_offer(context, &Transport::path, false);
+  // MPI's own copies on the GPU may get stuck behind the stream that waits for them.
+  if (progress == Progress::thread && !context.device->uses_host_memory())
+    std::erase(usual, Path::direct);
+  std::vector<Path> possible = on_offer(context, &Transport::path, true);
+  if (settings.send != settings.receive) std::erase_if(possible, has_own_library);
+  const std::vector<Path> open = listed_or(settings, possible, usual);
+
   std::vector<Policy> pairs;
   for (const Path send : unless_fixed(settings.send, open)) {
     for (const Path receive : unless_fixed(settings.receive, open)) {
-      pairs.push_back({.send = send, .receive = receive});
+      if (send != receive && (has_own_library(send) || has_own_library(receive))) continue;
+      // Such a library leaves a thread nothing to do, and so nothing to compare.
+      if (has_own_library(send) && progress == Progress::thread && settings.progress != progress)
+        continue;
+      pairs.push_back({.send = send, .receive = receive, .progress = progress});
     }
   }
   std::stable_partition(pairs.begin(), pairs.end(),
                         [](const Policy& pair) { return pair.send == pair.receive; });
   return pairs;
+}
+
+// A list that names paths names all that may be tried, within a node as between nodes.
+std::vector<SameNode> node_paths(const TransportContext& context, const Reach& reach) {
+  const Settings& settings = context.settings;
+  if (!reach.any || !reach.on_node) return {SameNode::off};
+  const bool lists_network = std::ranges::any_of(
+      context.transports,
+      [&](const Transport& transport) { return settings.lists(transport.path); });
+  const bool lists_node = settings.lists(SameNode::copy) || settings.lists(SameNode::write);
+  std::vector<SameNode> paths = on_offer(context, &Transport::same_node, false);
+  if (lists_network || lists_node) paths = listed_or(settings, paths, {});
+  if (lists_network || !lists_node || paths.empty()) paths.push_back(SameNode::off);
+  return paths;
 }
 
 // Whether `schedule=pipelined` changes anything: it needs copies to cut up, or messages that a
@@ -59,7 +91,7 @@ bool can_pipeline(const TransportContext& context, const Policy& policy, bool us
   if (context.device->uses_host_memory()) return false;
   const Placement out = context.transport(policy.send).outgoing;
   const Placement in = context.transport(policy.receive).incoming;
-  if (uses_network && (out.staged || in.staged)) return true;
+  if (uses_network && (out.staged || in.staged)) return policy.progress == Progress::off;
   return fuses && (!uses_network || (out.memory != Memory::device && in.memory == out.memory)) &&
          (policy.same_node == SameNode::off ||
           !context.transport(policy.same_node).outgoing.staged);
@@ -73,6 +105,7 @@ std::string label_of(const Choice& choice, const Candidates& candidates) {
                                        .same_node = policy.same_node});
   // A choice of version 1.0 is a stepwise one, and keeps its text.
   if (policy.schedule == Schedule::pipelined) name += ",schedule=pipelined";
+  if (policy.progress == Progress::thread) name += ",progress=thread";
   if (candidates.variants.empty()) return name;
   return concat(name, ",variant=", candidates.variants[static_cast<std::size_t>(choice.variant)]);
 }
@@ -100,12 +133,6 @@ std::string cache_key(const TransportContext& context, const Candidates& candida
   return concat(subject, ",ranks=", context.comm.size(), ",threads=", context.settings.threads,
                 ",backend=", to_string(context.settings.backend), ",device=", device,
                 ",candidates=", offered);
-}
-
-void report(const TransportContext& context, const std::string& line) {
-  if (context.settings.verbose && context.comm.rank() == context.comm.leader()) {
-    std::fprintf(stderr, "seam: %s\n", line.c_str());
-  }
 }
 
 // Collective. The slowest rank's value, in whole nanoseconds so that all ranks compare alike.
@@ -139,29 +166,40 @@ Candidates list_candidates(const TransportContext& context, const Reach& reach) 
     routes.push_back(Route::crystal);
     if (reach.on_node && reach.off_node) routes.push_back(Route::node);
   }
-  std::vector<SameNode> node_paths;
-  if (reach.any && reach.on_node) node_paths = on_offer(context, &Transport::same_node);
-  node_paths.push_back(SameNode::off);
+  routes = listed_or(settings, {Route::pairwise, Route::crystal, Route::node}, routes);
+  const std::vector<Schedule> both{Schedule::pipelined, Schedule::stepwise};
+  const std::vector<Schedule> schedules =
+      unless_fixed(settings.schedule, listed_or(settings, both, both));
+  const bool on_host = context.device->uses_host_memory();
 
   Candidates candidates{unless_fixed(settings.route, routes), {}, {}};
-  const std::vector<Policy> pairs = network_paths(context);
   int paths = 0;
-  for (Policy policy : pairs) {
-    const bool first = policy == pairs.front();
-    policy.route = candidates.routes.front();
-    for (const SameNode same_node : unless_fixed(settings.same_node, node_paths)) {
-      policy.same_node = same_node;
-      const bool uses_network =
-          reach.any && (reach.off_node || context.any_strangers || same_node == SameNode::off);
-      if (!first && !uses_network) continue;
-      const bool pipelines = reach.any && can_pipeline(context, policy, uses_network, reach.fuses);
-      for (const Schedule schedule :
-           pipelines ? unless_fixed(settings.schedule, {Schedule::pipelined, Schedule::stepwise})
-                     : std::vector{Schedule::stepwise}) {
-        policy.schedule = schedule;
-        candidates.transports.push_back(policy);
+  for (const Progress progress :
+       unless_fixed(settings.progress, {Progress::thread, Progress::off})) {
+    const std::vector<Policy> pairs = network_paths(context, progress);
+    // Where no message takes the pair, one will do: if possible one that opens no library.
+    auto stand_in = std::ranges::find_if_not(pairs, has_own_library, &Policy::send);
+    if (stand_in == pairs.end()) stand_in = pairs.begin();
+    for (Policy policy : pairs) {
+      const bool stands_in = policy == *stand_in;
+      policy.route = candidates.routes.front();
+      for (const SameNode same_node :
+           unless_fixed(settings.same_node, node_paths(context, reach))) {
+        policy.same_node = same_node;
+        const bool uses_network =
+            reach.any && (reach.off_node || context.any_strangers || same_node == SameNode::off);
+        if (!stands_in && !uses_network) continue;
+        const bool needs_no_thread = !uses_network && !(on_host && reach.any);
+        if (needs_no_thread && progress == Progress::thread && settings.progress != progress)
+          continue;
+        const bool pipelines =
+            reach.any && can_pipeline(context, policy, uses_network, reach.fuses);
+        for (const Schedule schedule : pipelines ? schedules : std::vector{Schedule::stepwise}) {
+          policy.schedule = schedule;
+          candidates.transports.push_back(policy);
+        }
+        ++paths;
       }
-      ++paths;
     }
   }
   // A caller who has fixed all else is not made to wait for the tuner. A kernel that waits only
@@ -186,7 +224,7 @@ std::optional<Choice> recall(TransportContext& context, const Candidates& candid
   for_each_choice(candidates, [&](const Choice& choice) {
     if (label_of(choice, candidates) == name) found = {choice.policy, choice.variant, false, true};
   });
-  if (found) report(context, concat("the cache says ", name));
+  if (found) context.report(concat("the cache says ", name));
   return found;
 }
 
@@ -207,14 +245,14 @@ Choice tune(TransportContext& context, const Candidates& candidates, const Launc
         operation = launch(choice);
       } catch (const Error& error) {
         if (context.comm.is_abandoned() || error.code() == ErrorCode::mpi) throw;
-        report(context, concat(label_of(choice, candidates), " does not work: ", error.what()));
+        context.report(concat(label_of(choice, candidates), " does not work: ", error.what()));
         refusal = error;
         continue;
       }
       const double seconds =
           context.disable_on_error([&] { return seconds_per_operation(context, operation); });
-      report(context, concat(label_of(choice, candidates), " takes ",
-                             static_cast<std::uint64_t>(seconds * 1e9), " ns"));
+      context.report(concat(label_of(choice, candidates), " takes ",
+                            static_cast<std::uint64_t>(seconds * 1e9), " ns"));
       if (seconds < winning_ratio * best_seconds) {
         best = {choice.policy, choice.variant, true, false};
         best_seconds = seconds;
@@ -230,7 +268,7 @@ Choice tune(TransportContext& context, const Candidates& candidates, const Launc
   if (!best.tuned) throw *refusal;
   sweep(1, candidates.routes.size(),
         [&](Choice& choice, std::size_t k) { choice.policy.route = candidates.routes[k]; });
-  report(context, concat("chose ", label_of(best, candidates)));
+  context.report(concat("chose ", label_of(best, candidates)));
   return best;
 }
 
@@ -241,7 +279,7 @@ void remember(TransportContext& context, const Candidates& candidates, const std
     if (context.comm.rank() != context.comm.leader() || path.empty()) return;
     const std::string why_not = store_in_tune_cache(path, cache_key(context, candidates, subject),
                                                     label_of(choice, candidates));
-    if (!why_not.empty()) report(context, concat("did not update ", path, ": ", why_not));
+    if (!why_not.empty()) context.report(concat("did not update ", path, ": ", why_not));
   });
 }
 

@@ -12,6 +12,7 @@
 #include <optional>
 #include <random>
 #include <thread>
+#include <utility>
 
 #include "backend/host_device.hpp"
 #include "base/fail.hpp"
@@ -45,7 +46,26 @@ class StreamRunner {
   }
 
   void push(Stream stream, Task task) {
-    change([&] { queue(stream).push_back(std::move(task)); });
+    change([&] {
+      if (!halted_) (captured_ ? *captured_ : queue(stream)).push_back(std::move(task));
+    });
+  }
+
+  Queue capture(const std::function<void()>& work) {
+    captured_.emplace();
+    work();
+    return *std::exchange(captured_, std::nullopt);
+  }
+  [[nodiscard]] bool is_capturing() const { return captured_.has_value(); }
+
+  void halt() {
+    change([&] {
+      halted_ = true;
+      for (Queue& dropped : queues_) dropped.clear();
+    });
+  }
+  void require_running() const {
+    if (halted_) fail(ErrorCode::device, "the deferred device has been halted");
   }
 
   template <class Work>
@@ -56,6 +76,7 @@ class StreamRunner {
   void drain(Stream stream) {
     std::unique_lock lock(mutex_);
     changed_.wait(lock, [&] { return queue(stream).empty(); });
+    require_running();
   }
 
   void drain_all() {
@@ -103,6 +124,8 @@ class StreamRunner {
   std::mutex mutex_;
   std::condition_variable changed_;
   std::list<Queue> queues_;
+  std::optional<Queue> captured_;
+  std::atomic<bool> halted_ = false;
   bool stopping_ = false;
   std::thread worker_;
 };
@@ -188,17 +211,25 @@ class DeferredDevice final : public HostDevice, Kernels {
 
   Stream create_stream() override { return runner_.create(); }
   void synchronize(Stream stream) override { runner_.drain(stream); }
+  void synchronize_all() override { runner_.drain_all(); }
+  bool is_capturing(Stream /*stream*/) const override { return runner_.is_capturing(); }
+  void halt() noexcept override { runner_.halt(); }
 
   Event create_event() override { return {new Latest(std::make_shared<std::atomic<bool>>(true))}; }
   void destroy_event(Event event) noexcept override { delete &latest(event); }
-  bool has_happened(Event event) override { return *latest(event); }
+  bool has_happened(Event event) override {
+    runner_.require_running();
+    return *latest(event);
+  }
 
   void record(Event event, Stream stream) override {
+    if (runner_.is_capturing()) return;  // A replay is one chain.
     latest(event) = std::make_shared<std::atomic<bool>>(false);
     runner_.launch(stream, [happened = latest(event)] { *happened = true; });
   }
 
   void wait(Stream stream, Event event) override {
+    if (runner_.is_capturing()) return;
     runner_.push(stream, [happened = latest(event)] { return happened->load(); });
   }
 
@@ -276,6 +307,14 @@ bool is_device_only(const detail::Device& device, const void* data) {
 
 void retry_on_stream(detail::Device& device, Stream stream, std::function<bool()> task) {
   static_cast<DeferredDevice&>(device).runner().push(stream, std::move(task));
+}
+
+std::function<void()> capture_deferred(detail::Device& device, Stream stream,
+                                       const std::function<void()>& work) {
+  StreamRunner& runner = static_cast<DeferredDevice&>(device).runner();
+  return [&runner, stream, tasks = runner.capture(work)] {
+    for (const StreamRunner::Task& task : tasks) runner.push(stream, task);
+  };
 }
 
 }  // namespace seam::test

@@ -33,4 +33,9 @@ bool is_device_only(const detail::Device& device, const void* data);
 /// Queues a task on such a device. It is tried again and again until it returns true.
 void retry_on_stream(detail::Device& device, Stream stream, std::function<bool()> task);
 
+/// Stands in for a graph: keeps what `work` queues, and returns a function that queues it all on
+/// `stream`, in the same order.
+std::function<void()> capture_deferred(detail::Device& device, Stream stream,
+                                       const std::function<void()>& work);
+
 }  // namespace seam::test

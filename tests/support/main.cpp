@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "backend/device.hpp"
+#include "base/communicator.hpp"
 #include "support/kokkos.hpp"
 #include "support/world.hpp"
 
@@ -40,7 +41,8 @@ int run(bool on_gpu) {
     listeners.Append(new FailurePrinter);
   }
   int status = RUN_ALL_TESTS();
-  MPI_Allreduce(MPI_IN_PLACE, &status, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD);
+  if (detail::mpi_is_running())
+    MPI_Allreduce(MPI_IN_PLACE, &status, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD);
   const bool none_ran = testing::UnitTest::GetInstance()->successful_test_count() == 0;
   return status == 0 && none_ran ? exit_skipped : status;
 }
@@ -84,11 +86,12 @@ std::shared_ptr<detail::Device> device() {
 }  // namespace seam::test
 
 int main(int argc, char** argv) {
-  int provided = 0;
-  MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &provided);
-  testing::InitGoogleTest(&argc, argv);
   const auto has = [&](std::string_view flag) { return std::count(argv, argv + argc, flag) > 0; };
+  int provided = 0;
+  MPI_Init_thread(&argc, &argv, has("--funneled") ? MPI_THREAD_FUNNELED : MPI_THREAD_MULTIPLE,
+                  &provided);
+  testing::InitGoogleTest(&argc, argv);
   const int status = has("--kokkos") ? seam::test::run_on_kokkos() : seam::test::run(has("--gpu"));
-  MPI_Finalize();
+  if (seam::detail::mpi_is_running()) MPI_Finalize();
   return status;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
+#include <optional>
 #include <thread>
 
 #include "backend/device.hpp"
@@ -74,6 +75,16 @@ bool execute(const Invocation& invocation) {
   return invocation.command->run(session);
 }
 
+// That level slows some MPIs down, and changes what `auto` offers.
+int thread_level_for(const Options& options) {
+  try {
+    if (detail::resolve(options).progress != Progress::off) return MPI_THREAD_MULTIPLE;
+  } catch (const Error&) {
+    return MPI_THREAD_FUNNELED;  // The command reports it, if it uses the options.
+  }
+  return MPI_THREAD_FUNNELED;
+}
+
 }  // namespace
 
 std::shared_ptr<detail::Device> Session::make_device() const {
@@ -123,20 +134,27 @@ void select_node_gpu(const detail::Communicator& comm) {
 
 int run_program(int argc, char** argv, const char* name, const char* summary,
                 std::initializer_list<Subcommand> subcommands) {
+  std::optional<Invocation> invocation;
+  std::string error;
+  try {
+    invocation = parse_command_line(argc, argv, name, summary, subcommands);
+  } catch (...) {
+    error = detail::current_error().what();
+  }
   int provided = 0;
-  MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
+  MPI_Init_thread(&argc, &argv, thread_level_for(invocation ? invocation->options : Options{}),
+                  &provided);
   // Its own communicator, so that the last step cannot pair with a collective left unfinished.
   MPI_Comm ending = MPI_COMM_NULL;
   MPI_Comm_dup(MPI_COMM_WORLD, &ending);
 
   int status = exit_error;
-  std::string error;
   try {
-    const bool passed = execute(parse_command_line(argc, argv, name, summary, subcommands));
-    status = passed ? 0 : exit_check_failed;
+    if (invocation) status = execute(*invocation) ? 0 : exit_check_failed;
   } catch (...) {
     error = detail::current_error().what();
   }
+  invocation.reset();  // A command may hold on to what needs MPI.
   status = conclude(name, ending, status, error);
   MPI_Comm_free(&ending);
   MPI_Finalize();
