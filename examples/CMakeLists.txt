@@ -39,6 +39,13 @@ if(SEAM_GPU)
   seam_gpu_sources(example_poisson_gpu "${CMAKE_CURRENT_BINARY_DIR}/poisson.cu")
   target_include_directories(example_poisson_gpu PRIVATE .)
   target_compile_options(example_poisson_gpu PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda>)
+  if(SEAM_BUILD_TESTS)
+    seam_mpi_test(example.poisson.gpu.graph.np2 2 $<TARGET_FILE:example_poisson_gpu> --graph)
+    if(TEST example.poisson.gpu.graph.np2)
+      set_property(TEST example.poisson.gpu.graph.np2 APPEND PROPERTY ENVIRONMENT
+                   SEAM_OPTIONS=same_node=off,send=mapped,receive=mapped,schedule=stepwise)
+    endif()
+  endif()
 endif()
 
 if(SEAM_FORTRAN AND MPI_Fortran_HAVE_F08_MODULE)

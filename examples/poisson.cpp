@@ -4,7 +4,8 @@
 //
 //     SEAM_OPTIONS=reduction=reproducible mpirun -n 7 poisson_host --residuals
 //
-// prints every residual in full, and they are the same on any number of ranks.
+// prints every residual in full, and they are the same on any number of ranks. On a GPU, --graph
+// times an iteration as it is here, and as a graph that is replayed.
 #include <mpi.h>
 
 #include <algorithm>
@@ -20,6 +21,9 @@
 
 #include "portable_loops.hpp"
 #include "refined_box.hpp"
+#ifdef GPU
+#include "replayed_solver.hpp"
+#endif
 
 constexpr double pi = std::numbers::pi;
 
@@ -55,11 +59,13 @@ struct Poisson {
   seam::Transform hanging;
   Vector weight, stiffness, sides;
   DeviceArray<std::int64_t> boundary, interior;  // Elements that touch other ranks, and the rest.
+  int iterations = 0;
 
-  Poisson(const Basis& basis, const RefinedBox& mesh)
+  Poisson(const Basis& basis, const RefinedBox& mesh,
+          const seam::Options& options = {.backend = backend})
       : n(basis.n),
         points(static_cast<int>(mesh.ids.size())),
-        gs(MPI_COMM_WORLD, mesh.ids, {.backend = backend}),
+        gs(MPI_COMM_WORLD, mesh.ids, options),
         walls(gs.mask(mesh.walls)),
         hanging(gs.transform(mesh.hanging)),
         weight(basis.weight),
@@ -124,7 +130,7 @@ struct Poisson {
     double norm = dot(residual, residual);
     const double target = 1e-24 * norm;
     double beta = 0;
-    for (int iteration = 0; iteration < 2000 && norm > target; ++iteration) {
+    for (iterations = 0; iterations < 2000 && norm > target; ++iterations) {
       combine(1, residual, beta, direction);
       multiply(direction, product);
       const double alpha = norm / dot(direction, product);
@@ -132,7 +138,7 @@ struct Poisson {
       combine(-alpha, product, 1, residual);
       const double previous = std::exchange(norm, dot(residual, residual));
       beta = norm / previous;
-      if (print) std::printf("%4d  %a\n", iteration, std::sqrt(norm));
+      if (print) std::printf("%4d  %a\n", iterations, std::sqrt(norm));
     }
     return to_host(u);
   }
@@ -150,10 +156,46 @@ double error_at(int order, int rank, int ranks, bool print) {
                    static_cast<double>(poisson.gs.global_unique_count()));
 }
 
+/// Whether calls and replays under progress=thread come to the plain solver's solution.
+bool time_iterations([[maybe_unused]] int rank, [[maybe_unused]] int ranks) {
+#ifdef GPU
+  const Basis basis(7);
+  const RefinedBox mesh(basis, rank, ranks);
+  const std::vector<double> load = load_on(basis, mesh);
+  const auto report = [&](const char* name, double seconds, const Poisson& poisson) {
+    if (rank != 0) return;
+    std::printf("%-8s %7.1f us  %s\n", name, 1e6 * seconds,
+                to_string(poisson.gs.describe()).c_str());
+  };
+  Poisson plain(basis, mesh, {.backend = backend, .progress = seam::Progress::off});
+  const std::vector<double> solution = plain.solve(load, false);
+  const double begun = MPI_Wtime();
+  plain.solve(load, false);
+  report("plain", (MPI_Wtime() - begun) / plain.iterations, plain);
+
+  check(GPU(StreamCreate)(&loop_stream));
+  const seam::Options options{.backend = backend, .progress = seam::Progress::thread};
+  Poisson threaded(basis, mesh, options);
+  bool same = true;
+  for (const bool replays : {false, true}) {
+    ReplayedSolver solver(threaded, load, options);
+    report(replays ? "replayed" : "queued", solver.run(plain.iterations, replays), threaded);
+    same &= std::ranges::equal(to_host(solver.u), solution,
+                               [](double a, double b) { return std::abs(a - b) < 1e-8; });
+  }
+  return same;
+#else
+  throw std::runtime_error("--graph needs a GPU; run poisson_gpu");
+#endif
+}
+
 int main(int argc, char** argv) try {
   int rank = 0;
   int ranks = 0;
-  MPI_Init(&argc, &argv);
+  const std::string_view flag = argc > 1 ? argv[1] : "";
+  int level = 0;
+  MPI_Init_thread(&argc, &argv, flag == "--graph" ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE,
+                  &level);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
   if (!select_device(rank)) {
@@ -161,8 +203,13 @@ int main(int argc, char** argv) try {
     MPI_Finalize();
     return 77;
   }
+  if (flag == "--graph") {
+    const bool same = time_iterations(rank, ranks);
+    MPI_Finalize();
+    return same ? 0 : 1;
+  }
 
-  const bool print = rank == 0 && argc > 1 && std::string_view(argv[1]) == "--residuals";
+  const bool print = rank == 0 && flag == "--residuals";
   bool spectral = true;
   double error = 1;
   for (const int order : {3, 5, 7, 9}) {

@@ -59,10 +59,12 @@ __global__ void loop_kernel(int count, Body body) {
   if (i < count) body(i);
 }
 
-/// On the null stream, which is also Seam's default.
+/// At first the null stream, which is also Seam's default.
+inline GPU(Stream_t) loop_stream = nullptr;
+
 template <class Body>
 void for_each(int count, Body body) {
-  if (count > 0) loop_kernel<<<(count + 255) / 256, 256>>>(count, body);
+  if (count > 0) loop_kernel<<<(count + 255) / 256, 256, 0, loop_stream>>>(count, body);
   check(GPU(GetLastError)());
 }
 

@@ -94,6 +94,12 @@ class ExchangeCommand : public tool::Command {
         }};
 
     const double seconds = call_seconds(session, operation);
+    std::string host_time;
+    if (!device->uses_host_memory()) {
+      const double queueing = host_seconds(session, operation);
+      result["host_seconds"] = queueing;
+      host_time = tool::padded("host " + tool::as_duration(queueing), 16);
+    }
     // Every timed call counts in the result, and the sums are exact.
     std::vector<double> sums(words);
     device->copy_now(sums.data(), to.data(), to.bytes());
@@ -107,7 +113,7 @@ class ExchangeCommand : public tool::Command {
 
     result["seconds"] = seconds;
     result["path"] = to_string(exchange.describe());
-    text_ += tool::padded(tool::as_duration(seconds), 10) + (right ? "" : "WRONG ") +
+    text_ += tool::padded(tool::as_duration(seconds), 10) + host_time + (right ? "" : "WRONG ") +
              (transport.options == nullptr ? to_string(exchange.describe()) : "") + "\n";
     if (parts_) text_ += break_down(session, operation, result);
   }

@@ -1,6 +1,7 @@
 #include "bench/halo/measures.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "tools/support/floor.hpp"
 #include "tools/support/terminal.hpp"
@@ -25,6 +26,20 @@ double call_seconds(const tool::Session& session, const SplitOperation& operatio
   return seconds_of(session, operation, operation.whole);
 }
 
+// Few enough calls that the driver's queue never fills up.
+double host_seconds(const tool::Session& session, const SplitOperation& operation) {
+  constexpr int calls = 8;
+  std::array<double, 15> samples{};
+  for (double& sample : samples) {
+    sample = tool::slowest_seconds(session.comm, [&] {
+      for (int call = 0; call < calls; ++call) operation.whole();
+    });
+    operation.device.synchronize(operation.stream);
+  }
+  std::ranges::sort(samples);
+  return samples[samples.size() / 2] / calls;
+}
+
 std::string break_down(const tool::Session& session, const SplitOperation& operation,
                        tool::Json& object) {
   std::string text;
@@ -36,11 +51,14 @@ std::string break_down(const tool::Session& session, const SplitOperation& opera
   const auto without = [&](Omissions omissions) {
     return seconds_of(session, operation, operation.whole, omissions);
   };
-  add("without_packing_seconds", "without packing", without({.packing = true}));
+  add("without_packing_seconds", "without packing", without({.packing = true, .forwarding = true}));
   add("without_copies_seconds", "without copies", without({.copies = true}));
   add("without_messages_seconds", "without messages", without({.messages = true}));
   const double exchange =
       add("without_local_work_seconds", "without local work", without({.local_work = true}));
+  const double ends =
+      add("ends_seconds", "pack and unpack alone",
+          without({.copies = true, .messages = true, .local_work = true, .forwarding = true}));
 
   // The work streams through memory of its own, as a solver's element operator does.
   constexpr std::size_t most_bytes = std::size_t{256} << 20;
@@ -56,10 +74,15 @@ std::string break_down(const tool::Session& session, const SplitOperation& opera
   const double both =
       add("overlapped_seconds", "exchange around it",
           seconds_of(session, operation, [&] { operation.around(work); }, {.local_work = true}));
-  const double hidden = std::clamp((alone + exchange - both) / exchange, 0.0, 1.0);
-  object["hidden_fraction"] = hidden;
-  return text + "  " + tool::padded("exchange hidden", 24) + tool::with_decimals(100 * hidden, 0) +
-         "%\n";
+  const auto add_hidden = [&](const char* key, const char* label, double whole) {
+    const double hidden = whole > 0 ? std::clamp((alone + exchange - both) / whole, 0.0, 1.0) : 0;
+    object[key] = hidden;
+    text += "  " + tool::padded(label, 24) + tool::with_decimals(100 * hidden, 0) + "%\n";
+  };
+  add_hidden("hidden_fraction", "exchange hidden", exchange);
+  // The pack and the unpack take the caller's own core or stream.
+  add_hidden("transit_hidden_fraction", "its transit hidden", exchange - ends);
+  return text;
 }
 
 }  // namespace seam::bench

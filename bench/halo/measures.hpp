@@ -22,6 +22,9 @@ struct SplitOperation {
 /// Collective. The median wall time of a call, when calls follow each other at once.
 double call_seconds(const tool::Session& session, const SplitOperation& operation);
 
+/// Collective. The median time until such a call returns, whatever is still queued by then.
+double host_seconds(const tool::Session& session, const SplitOperation& operation);
+
 /// Collective. Times the call without each of its parts, and beside independent work that takes
 /// twice as long as the exchange. Adds the figures to `object`, and returns them as text.
 std::string break_down(const tool::Session& session, const SplitOperation& operation,

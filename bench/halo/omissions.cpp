@@ -63,7 +63,7 @@ class OmittingDevice final : public Device, Kernels {
   }
   std::unique_ptr<MoveKernel> plan_moves(std::span<const Move> moves) override {
     return std::make_unique<Omitted<MoveKernel, std::size_t>>(real_->kernels().plan_moves(moves),
-                                                              omit_.packing);
+                                                              omit_.forwarding);
   }
 
   // The rest is the real device's.
@@ -80,6 +80,7 @@ class OmittingDevice final : public Device, Kernels {
   Stream create_stream() override { return real_->create_stream(); }
   void destroy_stream(Stream s) noexcept override { real_->destroy_stream(s); }
   void synchronize(Stream s) override { real_->synchronize(s); }
+  void synchronize_all() override { real_->synchronize_all(); }
   [[nodiscard]] bool is_capturing(Stream s) const override { return real_->is_capturing(s); }
   Event create_event() override { return real_->create_event(); }
   void destroy_event(Event e) noexcept override { real_->destroy_event(e); }
@@ -88,6 +89,9 @@ class OmittingDevice final : public Device, Kernels {
   bool has_happened(Event e) override { return real_->has_happened(e); }
   int enter() override { return real_->enter(); }
   void leave(int previous) noexcept override { real_->leave(previous); }
+  void enter_in_background() override { real_->enter_in_background(); }
+  void halt() noexcept override { real_->halt(); }
+  void prepare_to_halt() override { real_->prepare_to_halt(); }
   [[nodiscard]] std::string why_no_sharing() const override { return real_->why_no_sharing(); }
   SharedHandle share(void* p, std::size_t n) override { return real_->share(p, n); }
   void withdraw(const SharedHandle& h) noexcept override { real_->withdraw(h); }
@@ -135,14 +139,17 @@ class OmittingChannel final : public Channel {
     if (!omit_.messages) real_->release(stream);
   }
   bool drain(bool block) override { return real_->drain(block); }
+  std::optional<int> late_peer(const Step& step) override { return real_->late_peer(step); }
 
  private:
   // A channel's own copies are of its flags, which it must see.
   template <class Wait>
   bool unless_omitted(Wait&& wait) {
-    const bool copies = std::exchange(omit_.copies, false);
-    const bool done = omit_.messages || wait();
-    omit_.copies = copies;
+    if (omit_.messages) return true;
+    if (!omit_.copies || traits.needs_host) return wait();  // Perhaps on the progress thread.
+    omit_.copies = false;
+    const bool done = wait();
+    omit_.copies = true;
     return done;
   }
 

@@ -9,10 +9,11 @@ namespace seam::bench {
 
 /// Set them alike on all ranks, while nothing is in flight. They must outlive the handle.
 struct Omissions {
-  bool packing = false;  ///< Packing, forwarding and unpacking kernels.
+  bool packing = false;  ///< Packing and unpacking kernels.
   bool copies = false;   ///< To and from pinned memory, and between GPUs.
   bool messages = false;
   bool local_work = false;
+  bool forwarding = false;
 };
 
 /// For a handle's constructor: `device`, less the kernels and copies that are omitted.
