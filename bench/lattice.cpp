@@ -28,6 +28,7 @@ constexpr const char* halo_policies[] = {"send=staged,receive=staged,same_node=o
                                          "send=staged,receive=direct,same_node=off",
                                          "send=mapped,receive=direct,same_node=off",
                                          "send=nccl,receive=nccl,same_node=off",
+                                         "send=nvshmem,receive=nvshmem,same_node=off",
                                          "same_node=copy",
                                          "same_node=write"};
 

@@ -94,6 +94,22 @@ if(SEAM_NCCL)
   target_include_directories(seam_gpu_runtime SYSTEM INTERFACE "${SEAM_NCCL_INCLUDE_DIR}")
 endif()
 
+# The same goes for NVSHMEM. NVIDIA's Linux packages keep it in a folder for each CUDA.
+set(nvshmem_headers "")
+if(SEAM_ENABLE_NVSHMEM AND SEAM_GPU STREQUAL "CUDA")
+  find_path(SEAM_NVSHMEM_INCLUDE_DIR nvshmem_host.h
+            PATH_SUFFIXES include nvshmem_${CUDAToolkit_VERSION_MAJOR}
+            HINTS ${NVSHMEM_ROOT} ENV NVSHMEM_ROOT ENV NVSHMEM_HOME ENV NVSHMEM_PREFIX)
+  set(nvshmem_headers "${SEAM_NVSHMEM_INCLUDE_DIR}")
+endif()
+seam_settle(NVSHMEM "${nvshmem_headers}"
+            "it needs the CUDA back end, and nvshmem_host.h. Set NVSHMEM_ROOT.")
+seam_confirm(NVSHMEM NVSHMEM LANGUAGES CXX SOURCES nvshmem.cpp
+             INCLUDES "${nvshmem_headers}" ${CUDAToolkit_INCLUDE_DIRS})
+if(SEAM_NVSHMEM)
+  target_include_directories(seam_gpu_runtime SYSTEM INTERFACE "${nvshmem_headers}")
+endif()
+
 # Adds .cu files, and C++ that calls the runtime, for whichever GPU back end is built, if any. They
 # stay out of unity batches, which are then the same for CUDA and HIP and can be cached.
 function(seam_gpu_sources target)

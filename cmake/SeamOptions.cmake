@@ -33,7 +33,7 @@ endif()
 
 option(SEAM_BUILD_TOOLS "Build seam, seam-bench and the examples" ${tools_by_default})
 option(SEAM_WERROR "Treat warnings as errors" OFF)
-foreach(feature IN ITEMS CUDA HIP KOKKOS NCCL FORTRAN OPENMP)
+foreach(feature IN ITEMS CUDA HIP KOKKOS NCCL NVSHMEM FORTRAN OPENMP)
   set(SEAM_ENABLE_${feature} AUTO CACHE STRING "ON, OFF, or AUTO to use ${feature} if it is found")
   set(SEAM_INSIST_${feature} OFF)
   if(SEAM_ENABLE_${feature} AND NOT SEAM_ENABLE_${feature} MATCHES "^(AUTO|auto)$")

@@ -13,6 +13,7 @@ message(STATUS "Seam ${PROJECT_VERSION}")
 seam_report("GPU:    " "${SEAM_GPU}" "${SEAM_GPU} for ${architectures}"
             "CUDA: ${SEAM_NO_CUDA} HIP: ${SEAM_NO_HIP}")
 seam_report("NCCL:   " "${SEAM_NCCL}" yes "${SEAM_NO_NCCL}")
+seam_report("NVSHMEM:" "${SEAM_NVSHMEM}" yes "${SEAM_NO_NVSHMEM}")
 seam_report("Kokkos: " "${SEAM_KOKKOS}" yes "${SEAM_NO_KOKKOS}")
 seam_report("OpenMP: " "${SEAM_OPENMP}" yes "${SEAM_NO_OPENMP}")
 seam_report("Fortran:" "${SEAM_FORTRAN}" yes "${SEAM_NO_FORTRAN}")

@@ -24,6 +24,7 @@ constexpr NamedTransport named_transports[] = {
     {"staged-mapped", "send=staged,receive=mapped,same_node=off"},
     {"direct", "send=direct,receive=direct,same_node=off"},
     {"nccl", "send=nccl,same_node=off"},
+    {"nvshmem", "send=nvshmem,same_node=off"},
     {"copy", "same_node=copy"},
     {"write", "same_node=write"},
     {"auto", nullptr}};

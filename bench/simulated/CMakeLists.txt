@@ -3,7 +3,7 @@ cmake_minimum_required(VERSION 3.22)
 project(SeamSimulated LANGUAGES C CXX)
 
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}")
-foreach(feature IN ITEMS CUDA HIP KOKKOS NCCL FORTRAN OPENMP)
+foreach(feature IN ITEMS CUDA HIP KOKKOS NCCL NVSHMEM FORTRAN OPENMP)
   set(SEAM_ENABLE_${feature} OFF CACHE STRING "")
 endforeach()
 add_subdirectory(../.. seam EXCLUDE_FROM_ALL)

@@ -139,6 +139,15 @@ class NcclChannel final : public QueuedChannel {
   bool is_private_;
 };
 
+// NCCL connects two ranks at their first message, and blocks the host until both are there. In a
+// call, no timeout could end that wait. So a byte of each word travels now, while all are present.
+void introduce_peers(NcclSession& session, const Connection& connection) {
+  Device& device = *connection.context.device;
+  const OwnedStream stream(device);
+  for (const StageLinks& links : connection.stages) session.exchange(links, 1, stream);
+  device.synchronize(stream);
+}
+
 }  // namespace
 
 Availability probe_nccl(const Device& device, bool asked) {
@@ -160,6 +169,7 @@ std::unique_ptr<Channel> connect_nccl(const Connection& connection) {
     session->join(comm);
     shared = session;
   }
+  comm.collectively([&] { introduce_peers(*session, connection); });
   std::unique_ptr<Channel> channel;
   comm.collectively([&] { channel = std::make_unique<NcclChannel>(connection, session); });
   return channel;

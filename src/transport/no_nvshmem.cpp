@@ -1,15 +1,16 @@
 // What stands for `send=nvshmem` in a build without it.
-#include "transport/context.hpp"
+#include "transport/symmetric.hpp"
 
 namespace seam::detail {
 
-Availability probe_nvshmem(const Device& device, bool /*asked*/) {
-  return {device.backend() == Backend::cuda ? "this build has no NVSHMEM"
-                                            : "NVSHMEM needs backend=cuda"};
+SymmetricHeap& nvshmem_heap(const Communicator& /*comm*/) {
+  fail(ErrorCode::unavailable, "this build has no NVSHMEM");
 }
 
-std::unique_ptr<Channel> connect_nvshmem(const Connection& /*connection*/) {
-  fail(ErrorCode::unavailable, "this build has no NVSHMEM");
+Availability probe_nvshmem(const Device& device, bool /*asked*/) {
+  return {device.backend() == Backend::cuda
+              ? "this build has no NVSHMEM; rebuild with -DSEAM_ENABLE_NVSHMEM=ON"
+              : "NVSHMEM needs backend=cuda"};
 }
 
 }  // namespace seam::detail

@@ -10,8 +10,7 @@
 #include <cstring>
 #include <utility>
 
-#include "backend/resources.hpp"
-#include "transport/context.hpp"
+#include "transport/flag_watch.hpp"
 
 namespace seam::detail {
 namespace {
@@ -57,7 +56,7 @@ class NodeChannel final : public Channel {
   }
 
   bool acquire(const Step& step, Stream stream, bool block) override {
-    return await_flags(step, flags_[step.stage].credits, links_[step.stage].sends, stream, block);
+    return watch_->await(step, flags_[step.stage].credits, links_[step.stage].sends, stream, block);
   }
 
   void enqueue(const Step& step, Stream stream) override {
@@ -65,17 +64,17 @@ class NodeChannel final : public Channel {
   }
 
   bool test(const Step& step, LinkRange receives) override {
-    return are_raised(step,
-                      std::span(flags_[step.stage].full).subspan(receives.first, receives.count));
+    return watch_->are_raised(
+        step, std::span(flags_[step.stage].full).subspan(receives.first, receives.count));
   }
 
   bool await(const Step& step, LinkRange receives, Stream stream, bool block) override {
     const Flags& flags = flags_[step.stage];
     if (step.awaits_at_once)
       return device_.signal_and_await(flags.announcements, flags.full, stream);
-    return await_flags(step, std::span(flags.full).subspan(receives.first, receives.count),
-                       std::span(links_[step.stage].receives).subspan(receives.first), stream,
-                       block);
+    return watch_->await(step, std::span(flags.full).subspan(receives.first, receives.count),
+                         std::span(links_[step.stage].receives).subspan(receives.first), stream,
+                         block);
   }
 
   void release(Stream stream) override { device_.signal(acknowledgements_, stream); }
@@ -119,14 +118,13 @@ class NodeChannel final : public Channel {
     }
     if (flag_bytes == 0) return;
 
-    peek_stream_.emplace(device_);
     memory_ = Buffer(device_, flag_bytes + all_inbox_bytes, Memory::shareable);
-    flag_mirror_ = Buffer(device_, flag_bytes, Memory::pinned);
-    std::memset(flag_mirror_.data(), 0, flag_bytes);
+    watch_.emplace(context_, std::span(memory_.data(), flag_bytes));
+    std::vector<std::byte> at_first(flag_bytes);
     std::size_t flag = 0;
     std::byte* inbox = memory_.data() + flag_bytes;
     const auto new_flag = [&](Flag value) {
-      std::memcpy(flag_mirror_.data() + flag, &value, sizeof value);
+      std::memcpy(&at_first[flag], &value, sizeof value);
       return reinterpret_cast<Flag*>(memory_.data() + std::exchange(flag, flag + line_bytes));
     };
     for (StageLinks& stage : links_) {
@@ -137,7 +135,7 @@ class NodeChannel final : public Channel {
         link.place = {std::exchange(inbox, inbox + inbox_bytes(link)), 0};
       }
     }
-    device_.copy_now(memory_.data(), flag_mirror_.data(), flag_bytes);
+    device_.copy_now(memory_.data(), at_first.data(), flag_bytes);
     handle_ = device_.share(memory_.data(), memory_.bytes());
   }
 
@@ -206,40 +204,6 @@ class NodeChannel final : public Channel {
     return true;
   }
 
-  // Looks at this rank's flags from the host, now. Returns the position of the first that is
-  // lowered, or their number.
-  std::size_t first_lowered(std::span<Flag* const> flags) {
-    const bool mirrored = !device_.uses_host_memory();
-    if (mirrored) {
-      device_.copy(flag_mirror_.data(), memory_.data(), flag_mirror_.bytes(), *peek_stream_);
-      device_.synchronize(*peek_stream_);
-    }
-    const auto lowered = std::ranges::find_if(flags, [&](const Flag* flag) {
-      if (mirrored) flag = flag_mirror_.data<Flag>() + (flag - memory_.data<Flag>());
-      return __atomic_load_n(flag, __ATOMIC_ACQUIRE) == 0;
-    });
-    return static_cast<std::size_t>(lowered - flags.begin());
-  }
-
-  // Until the previous operation has lowered them, raised flags are its own.
-  bool are_raised(const Step& step, std::span<Flag* const> flags) {
-    return flags.empty() ||
-           (device_.has_happened(step.previous) && first_lowered(flags) == flags.size());
-  }
-
-  bool await_flags(const Step& step, std::span<Flag* const> flags, std::span<const Link> links,
-                   Stream stream, bool block) {
-    if (flags.empty()) return true;
-    const bool look_first = step.watched && !device_.uses_host_memory();
-    return context_.wait_until(
-        block,
-        [&] { return (!look_first || are_raised(step, flags)) && device_.await(flags, stream); },
-        [&]() -> std::optional<int> {
-          const std::size_t late = first_lowered(flags);
-          return late < flags.size() ? std::optional(links[late].peer) : std::nullopt;
-        });
-  }
-
   TransportContext& context_;
   Device& device_;
   std::span<StageLinks> links_;
@@ -247,8 +211,7 @@ class NodeChannel final : public Channel {
   std::vector<FlagStore> acknowledgements_;  // To store once all inboxes have been read.
   Buffer memory_;                            // The flags, then the inboxes.
   SharedHandle handle_;
-  Buffer flag_mirror_;
-  std::optional<OwnedStream> peek_stream_;
+  std::optional<FlagWatch> watch_;
   std::map<int, Mapping> mappings_;  // By peer.
 };
 

@@ -4,9 +4,7 @@
 #include <cstring>
 #include <thread>
 
-#include "gather_scatter/oracle.hpp"
-#include "gather_scatter/state.hpp"
-#include "runtime/access.hpp"
+#include "exchange/sums.hpp"
 #include "support/deferred_device.hpp"
 #include "transport/queued_channel.hpp"
 
@@ -116,20 +114,9 @@ TEST_F(QueuedChannels, GiveTheOraclesBitsOnEveryRoute) {
 
 TEST_F(QueuedChannels, ATimeoutEndsTheWaitAndSparesTheField) {
   const Rig rig(true);
-  DeviceVector<double> u(rig, {5});
   GatherScatter gs =
       through_mailboxes(rig, {1}, parse_options("route=pairwise,same_node=off,timeout=60"));
-  gs.prepare(Type::float64);
-  Communicator& comm = Access::state(gs).context.comm;
-  comm.set_timeout(0.2);
-  if (world_rank() == 1) {
-    comm.abandon();  // As if it had died.
-  } else {
-    EXPECT_TRUE(fails(ErrorCode::timeout, {world_size() == 2 ? "rank 1" : "the other ranks"},
-                      [&] { gs.apply(u, Op::sum, rig.stream()); }));
-    EXPECT_EQ(u.read(), std::vector{5.0});
-  }
-  MPI_Barrier(MPI_COMM_WORLD);
+  expect_timeout_without_rank_one(rig, gs, world_size() == 2 ? "rank 1" : "the other ranks");
 }
 
 }  // namespace

@@ -41,7 +41,10 @@ TEST_F(Gpu, AGraphReplaysWithNewData) {
        {"route=pairwise,same_node=write,schedule=stepwise",
         "route=pairwise,same_node=write,schedule=pipelined",
         "route=crystal,same_node=write,max_sharers=2", "route=crystal,same_node=copy",
-        "route=pairwise,send=nccl,same_node=off"}) {
+        "route=pairwise,send=nccl,same_node=off", "route=crystal,send=nccl,same_node=off",
+        "route=pairwise,send=nvshmem,same_node=off,schedule=stepwise",
+        "route=pairwise,send=nvshmem,same_node=off,schedule=pipelined",
+        "route=crystal,send=nvshmem,same_node=off,max_sharers=2"}) {
     const Options options = parse_options(path);
     if (!rig.supports(options)) continue;
     GatherScatter gs = rig.gather_scatter(ids, options);

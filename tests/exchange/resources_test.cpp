@@ -48,8 +48,9 @@ int MPI_Comm_split_type(MPI_Comm comm, int type, int key, MPI_Info info, MPI_Com
 }
 
 int MPI_Query_thread(int* provided) {
-  *provided = thread_level;
-  return MPI_SUCCESS;
+  const int status = PMPI_Query_thread(provided);
+  *provided = std::min(*provided, thread_level);
+  return status;
 }
 
 namespace seam::test {

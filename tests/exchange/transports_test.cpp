@@ -8,7 +8,7 @@
 #include <numeric>
 #include <thread>
 
-#include "gather_scatter/oracle.hpp"
+#include "exchange/sums.hpp"
 #include "runtime/engine.hpp"
 
 namespace seam::test {
@@ -24,24 +24,6 @@ void dawdle_now_and_then(std::size_t round) {
   if (round % 100 < 6 && round % 2 == 0 && world_rank() == late_rank) {
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
-}
-
-struct Sum {
-  Bits before;
-  Bits after;
-};
-
-// This rank's random field of one round, and what the oracle makes of all ranks' fields.
-Sum sum_of_round(const Oracle& oracle, std::size_t round) {
-  std::vector<Bits> inputs;
-  inputs.reserve(static_cast<std::size_t>(world_size()));
-  for (int rank = 0; rank < world_size(); ++rank) {
-    inputs.push_back(
-        random_values(Type::float64, oracle.ids(rank).size(), round * 100 + unsigned(rank), false));
-  }
-  const Bits& mine = inputs[static_cast<std::size_t>(world_rank())];
-  return {mine, oracle.result(Action::apply, Op::sum, Reduction::ordered, {}, inputs, world_rank(),
-                              mine)};
 }
 
 TEST(Transports, AllGiveTheOraclesBitsCallAfterCall) {

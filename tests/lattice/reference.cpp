@@ -263,6 +263,10 @@ TestLattice::TestLattice(MPI_Comm comm, const Geometry& geometry, const Options&
     : Lattice(comm, geometry, chosen, test::device()) {}
 
 std::vector<std::string> transports() {
+  if (const std::optional<Path> path = test::tested_path()) {
+    const std::string both = to_string(Options{.send = path, .receive = path});
+    return {"same_node=off", both, both + ",route=crystal"};
+  }
   std::vector<std::string> all = {"same_node=off", "send=mapped", "receive=mapped",
                                   "send=mapped,receive=mapped", "same_node=copy,timeout=300",
                                   "same_node=write", "route=crystal", "route=node,ranks_per_node=2",

@@ -4,12 +4,14 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <cstdlib>
 #include <string_view>
 
 #include "backend/device.hpp"
 #include "base/communicator.hpp"
 #include "support/kokkos.hpp"
 #include "support/world.hpp"
+#include "transport/transports.hpp"
 
 namespace seam::test {
 namespace {
@@ -26,6 +28,20 @@ class FailurePrinter : public testing::EmptyTestEventListener {
   }
 };
 
+// Returns why the path cannot be tested, or nothing. Whatever the user has set stays.
+std::string set_up_tested_path() {
+  setenv("NVSHMEM_BOOTSTRAP_UID_SOCK_IFNAME", "lo", 0);
+  setenv("NVSHMEM_REMOTE_TRANSPORT", "none", 0);
+  setenv("NCCL_SOCKET_IFNAME", "lo", 0);
+  if (world_size() > detail::gpu_count()) {
+    // NCCL refuses two ranks on one GPU, unless it takes them for two machines.
+    setenv("NCCL_HOSTID", ("rank" + std::to_string(world_rank())).c_str(), 0);
+    setenv("NCCL_IB_DISABLE", "1", 0);
+  }
+  const auto probe = tested_path() == Path::nccl ? detail::probe_nccl : detail::probe_nvshmem;
+  return probe(*detail::make_device(chosen_backend), true).obstacle;
+}
+
 int run(bool on_gpu) {
   if (on_gpu) {
     if (detail::gpu_count() == 0) {
@@ -34,6 +50,10 @@ int run(bool on_gpu) {
     }
     detail::select_gpu(world_rank() % detail::gpu_count());
     chosen_backend = detail::gpu_backend();
+    if (const std::string obstacle = tested_path() ? set_up_tested_path() : ""; !obstacle.empty()) {
+      if (world_rank() == 0) std::printf("Skipped: %s\n", obstacle.c_str());
+      return exit_skipped;
+    }
   }
   if (world_rank() != 0) {
     auto& listeners = testing::UnitTest::GetInstance()->listeners();
@@ -76,6 +96,11 @@ int world_size() {
 
 Backend backend() { return chosen_backend; }
 
+std::optional<Path> tested_path() {
+  const char* const name = std::getenv("SEAM_TEST_PATH");
+  return name != nullptr ? parse_options(std::string("send=") + name).send : std::nullopt;
+}
+
 std::shared_ptr<detail::Device> device() {
 #ifdef SEAM_WITH_KOKKOS
   if (chosen_backend == Backend::kokkos) return make_kokkos_device();
@@ -88,8 +113,9 @@ std::shared_ptr<detail::Device> device() {
 int main(int argc, char** argv) {
   const auto has = [&](std::string_view flag) { return std::count(argv, argv + argc, flag) > 0; };
   int provided = 0;
-  MPI_Init_thread(&argc, &argv, has("--funneled") ? MPI_THREAD_FUNNELED : MPI_THREAD_MULTIPLE,
-                  &provided);
+  // Above that level, handles share no NCCL communicator.
+  const bool funneled = has("--funneled") || seam::test::tested_path();
+  MPI_Init_thread(&argc, &argv, funneled ? MPI_THREAD_FUNNELED : MPI_THREAD_MULTIPLE, &provided);
   testing::InitGoogleTest(&argc, argv);
   const int status = has("--kokkos") ? seam::test::run_on_kokkos() : seam::test::run(has("--gpu"));
   if (seam::detail::mpi_is_running()) MPI_Finalize();

@@ -17,6 +17,8 @@ Rig::Rig(bool deferred)
       stream_(*device_) {}
 
 bool Rig::supports(const Options& options) const {
+  if (tested_path()) return options.send == tested_path();
+  if (options.send == Path::nvshmem) return false;
   if (options.send == Path::nccl && world_size() > detail::gpu_count()) return false;
   return std::ranges::all_of(detail::all_transports(), [&](const detail::Transport& transport) {
     const bool asked = transport.path == Path::automatic
@@ -88,7 +90,8 @@ std::vector<Options> every_policy(const Rig& rig) {
       policies.push_back(options);
       // Where it differs: a kernel can pass the messages on, or there are copies to cut up.
       const bool fuses = route == Route::pairwise && same_node != SameNode::copy &&
-                         (ranks_per_node == 0 || (send == Path::mapped && receive == Path::mapped));
+                         (ranks_per_node == 0 || send == Path::nvshmem ||
+                          (send == Path::mapped && receive == Path::mapped));
       const bool copies = route != Route::node && same_node == SameNode::off &&
                           (send == Path::staged || receive == Path::staged);
       options.schedule = Schedule::pipelined;
@@ -99,7 +102,7 @@ std::vector<Options> every_policy(const Rig& rig) {
     const bool shares = same_node != SameNode::off;
     if (shares) add(Path::staged, Path::staged, same_node, 0);
     if (shares && world_size() <= 2) continue;  // No message would take the network.
-    add(Path::nccl, Path::nccl, same_node, 2);
+    for (const Path both : {Path::nccl, Path::nvshmem}) add(both, both, same_node, 2);
     for (const Path send : {Path::staged, Path::mapped, Path::direct}) {
       for (const Path receive : {Path::staged, Path::mapped, Path::direct}) {
         add(send, receive, same_node, 2);

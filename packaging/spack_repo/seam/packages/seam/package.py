@@ -1,5 +1,4 @@
 from pathlib import Path
-from typing import List
 
 from spack_repo.builtin.build_systems.cmake import CMakePackage
 from spack_repo.builtin.build_systems.cuda import CudaPackage
@@ -21,6 +20,7 @@ class Seam(CMakePackage, CudaPackage, ROCmPackage):
     variant("fortran", default=False, description="Build the Fortran module")
     variant("kokkos", default=False, description="Build the interface for Kokkos Views")
     variant("nccl", default=False, description="Send through NCCL, or with ROCm through RCCL")
+    variant("nvshmem", default=False, description="Send through NVSHMEM")
     variant("openmp", default=True, description="Use threads in the host kernels")
     variant("shared", default=True, description="Build shared libraries")
     variant("tools", default=True, description="Build seam, seam-bench and the examples")
@@ -34,8 +34,15 @@ class Seam(CMakePackage, CudaPackage, ROCmPackage):
     depends_on("hip@5.2:", when="+rocm")
     depends_on("nccl", when="+nccl+cuda")
     depends_on("rccl", when="+nccl+rocm")
+    depends_on("nvshmem@3.4:", when="+nvshmem")
     depends_on("googletest", type="test")
     depends_on("zlib-api", type="test")
+
+    # Spack's solver never chooses a GPU architecture for a dependency.
+    for arch in CudaPackage.cuda_arch_values:
+        depends_on(f"nccl cuda_arch={arch}", when=f"+nccl+cuda cuda_arch={arch}")
+        depends_on(f"nvshmem cuda_arch={arch}", when=f"+nvshmem+cuda cuda_arch={arch}")
+        depends_on(f"nccl cuda_arch={arch}", when=f"+nvshmem+cuda cuda_arch={arch} ^nvshmem+nccl")
 
     with when("+tools"):
         depends_on("cli11@2:")
@@ -47,21 +54,21 @@ class Seam(CMakePackage, CudaPackage, ROCmPackage):
         depends_on("kokkos@3.4:")
         depends_on("kokkos~cuda", when="~cuda")
         depends_on("kokkos~rocm", when="~rocm")
+        depends_on("kokkos+wrapper", when="+cuda %gcc")
         for arch in CudaPackage.cuda_arch_values:
             depends_on(f"kokkos@4: +cuda cuda_arch={arch}", when=f"+cuda cuda_arch={arch}")
         for arch in ROCmPackage.amdgpu_targets:
-            depends_on(
-                f"kokkos@4: +rocm amdgpu_target={arch}", when=f"+rocm amdgpu_target={arch}"
-            )
+            depends_on(f"kokkos@4: +rocm amdgpu_target={arch}", when=f"+rocm amdgpu_target={arch}")
 
     conflicts("+cuda+rocm", msg="A build has one GPU back end")
     conflicts("+nccl~cuda~rocm", msg="NCCL and RCCL need a GPU back end")
+    conflicts("+nvshmem~cuda", msg="NVSHMEM needs CUDA")
     conflicts("cuda_arch=none", when="+cuda", msg="Name the GPUs, as in cuda_arch=90")
     conflicts("%gcc@:11", msg="Seam needs C++20")
     conflicts("platform=darwin", msg="Seam runs on Linux")
     conflicts("platform=windows", msg="Seam runs on Linux")
 
-    def cmake_args(self) -> List[str]:
+    def cmake_args(self) -> "list[str]":
         spec = self.spec
         args = [
             self.define("BUILD_TESTING", self.run_tests),
@@ -70,7 +77,7 @@ class Seam(CMakePackage, CudaPackage, ROCmPackage):
             self.define_from_variant("SEAM_BUILD_TOOLS", "tools"),
             self.define_from_variant("SEAM_ENABLE_HIP", "rocm"),
         ]
-        for feature in ("cuda", "fortran", "kokkos", "nccl", "openmp"):
+        for feature in ("cuda", "fortran", "kokkos", "nccl", "nvshmem", "openmp"):
             args.append(self.define_from_variant(f"SEAM_ENABLE_{feature.upper()}", feature))
 
         if spec.satisfies("+cuda"):
