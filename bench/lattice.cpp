@@ -1,24 +1,16 @@
 // seam-bench lattice: a hopping term beside a copy of as many bytes, and what each halo
 // policy adds to it.
 #include <algorithm>
-#include <cmath>
-#include <random>
 #include <seam/lattice.hpp>
 
 #include "bench/commands.hpp"
 #include "bench/fixed_transport.hpp"
+#include "bench/hop_trial.hpp"
 #include "lattice/layout.hpp"
-#include "lattice/state.hpp"
 #include "tools/support/terminal.hpp"
-#include "tools/support/timing.hpp"
 
 namespace seam::bench {
 namespace {
-
-using detail::qcd::Cut;
-using detail::qcd::state_of;
-using lattice::Precision;
-using lattice::Spinor;
 
 // Those that a machine lacks are reported as such.
 constexpr const char* halo_policies[] = {"send=staged,receive=staged,same_node=off",
@@ -32,152 +24,27 @@ constexpr const char* halo_policies[] = {"send=staged,receive=staged,same_node=o
                                          "same_node=copy",
                                          "same_node=write"};
 
-/// The operator to time.
-struct HopCase {
-  Precision precision = Precision::float32;
-  int link_numbers = 18;  ///< Of the Wilson term's links, or the staggered term's long ones.
-  int slices = 1;
-  bool staggered = false;
+// What `--omit` can leave out, in the order in which a call takes them.
+constexpr std::pair<const char*, bool Omissions::*> hop_stages[] = {
+    {"pack", &Omissions::packing},
+    {"copies", &Omissions::copies},
+    {"messages", &Omissions::messages},
+    {"interior", &Omissions::local_work},
+    {"boundary", &Omissions::boundary}};
 
-  [[nodiscard]] lattice::SpinorFormat spinors(lattice::Parity parity) const {
-    return {.spins = staggered ? 1 : 4, .precision = precision, .parity = parity, .slices = slices};
+Omissions omissions_named(const std::vector<std::string>& names) {
+  Omissions omissions;
+  for (const std::string& name : names) {
+    const auto* const stage =
+        std::ranges::find_if(hop_stages, [&](const auto& known) { return known.first == name; });
+    if (stage == std::end(hop_stages)) {
+      detail::fail(ErrorCode::invalid_argument,
+                   "--omit takes pack, copies, messages, interior or boundary, not \"", name, "\"");
+    }
+    omissions.*stage->second = true;
   }
-
-  /// Each of a site's links once, and a spinor in and out for each slice.
-  [[nodiscard]] int site_bytes() const {
-    const bool fixed = precision == Precision::fixed16;
-    const auto link = [&](int numbers) {
-      return detail::qcd::LinkForm{numbers, fixed}.words() * (fixed ? 4 : element_bytes(precision));
-    };
-    const int spinor = (staggered ? 6 : 24) * element_bytes(precision) + (fixed ? 4 : 0);
-    return 8 * (link(link_numbers) + (staggered ? link(18) : 0)) + 2 * slices * spinor;
-  }
-};
-
-/// Random SU(3) links in MILC order. They repeat after a prime count, which no cache can exploit.
-std::vector<float> random_links(std::size_t count) {
-  std::mt19937 engine(1);
-  std::uniform_real_distribution<float> uniform(-0.5F, 0.5F);
-  std::vector<float> links;
-  links.reserve(18 * count);
-  std::vector<std::array<float, 18>> pool(1009);
-  for (std::array<float, 18>& matrix : pool) {
-    float link[18] = {};
-    std::generate_n(link, 8, [&] { return uniform(engine); });
-    detail::qcd::expand_link(link, {.numbers = 8});
-    matrix = std::to_array(link);
-  }
-  for (std::size_t k = 0; k < count; ++k) {
-    links.insert(links.end(), pool[k % pool.size()].begin(), pool[k % pool.size()].end());
-  }
-  return links;
+  return omissions;
 }
-
-/// D from the odd sites to the even ones, on random fields.
-class HopTrial {
- public:
-  /// `links` is filled if it is empty, for later trials to share.
-  HopTrial(const tool::Session& session, const lattice::Geometry& geometry, const Options& options,
-           const HopCase& what, std::vector<float>& links)
-      : comm_(session.comm),
-        what_(what),
-        lattice_(comm_.get(), geometry, options),
-        stream_(state_of(lattice_).device()),
-        in_(lattice_, what.spinors(lattice::Parity::odd)),
-        out_(lattice_, what.spinors(lattice::Parity::even)),
-        result_(lattice_, result_format(), lattice::Placement::mapped) {
-    if (links.empty()) links = random_links(detail::qcd::times(8, lattice_.box().half_volume()));
-    lattice::GaugeFormat format{what.precision};
-    if (what.staggered) {
-      links_.emplace_back(lattice_, links, format);
-      format.length = 3;
-    }
-    format.numbers = what.link_numbers;
-    format.boundary_phase[3] = -1;
-    links_.emplace_back(lattice_, links, format);
-    in_.set_random(2, stream_);
-  }
-
-  [[nodiscard]] const lattice::Lattice& handle() const { return lattice_; }
-
-  /// Leaves the operator's result for `agrees_with`.
-  double hop_seconds(std::optional<Cut> cut = {}) {
-    if (cut)
-      state_of(lattice_).cuts =
-          std::span(detail::qcd::all_cuts).subspan(static_cast<std::size_t>(*cut), 1);
-    out_.set_zero(stream_);
-    const double time = seconds([&] { hop(); });
-    result_.assign(out_, stream_);
-    state_of(lattice_).device().synchronize(stream_);
-    return time;
-  }
-
-  /// Reads half as many bytes as the operator must move, and writes the other half.
-  double copy_seconds() {
-    detail::Device& device = state_of(lattice_).device();
-    const std::size_t bytes =
-        detail::qcd::times(lattice_.box().half_volume(), what_.site_bytes() / 2);
-    const Spinor from(
-        lattice_,
-        {.spins = 1, .precision = Precision::float32, .slices = what_.site_bytes() / 96 + 1});
-    const detail::Buffer to(device, bytes);
-    from.set_random(3, stream_);
-    return seconds([&] { device.copy(to.data(), from.view().data[0], bytes, stream_); });
-  }
-
-  [[nodiscard]] bool agrees_with(const HopTrial& other) const {
-    // Fixed point rounds a result of about 15 once for each dimension in which it lies on a face.
-    const float tolerance = what_.precision == Precision::fixed16 ? 3e-3F : 2.5e-5F;
-    return comm_.all(what_.precision == Precision::float64 ? close_to(other, 5e-14)
-                                                           : close_to(other, tolerance));
-  }
-
- private:
-  [[nodiscard]] lattice::SpinorFormat result_format() const {
-    lattice::SpinorFormat format = out_.format();
-    if (format.precision == Precision::fixed16) format.precision = Precision::float32;
-    return format;
-  }
-
-  void hop() const {
-    if (what_.staggered) {
-      staggered_hop(out_, links_[0], links_[1], in_, {.stream = stream_});
-    } else {
-      wilson_hop(out_, links_[0], in_, {.stream = stream_});
-    }
-  }
-
-  // Calls follow each other as in a solver, so that launches hide behind the work before them.
-  double seconds(const std::function<void()>& call) {
-    const int calls = state_of(lattice_).device().uses_host_memory() ? 1 : 20;
-    const auto batch = [&] {
-      for (int k = 0; k < calls; ++k) call();
-    };
-    const auto wait = [&] { state_of(lattice_).device().synchronize(stream_); };
-    call();
-    wait();
-    return tool::median_seconds(comm_, 5, batch, wait) / calls;
-  }
-
-  template <class Real>
-  [[nodiscard]] bool close_to(const HopTrial& other, Real tolerance) const {
-    const auto* mine = reinterpret_cast<const Real*>(result_.view().data[0]);
-    const auto* theirs = reinterpret_cast<const Real*>(other.result_.view().data[0]);
-    const std::size_t reals =
-        result_.view().slice_bytes / sizeof(Real) * static_cast<std::size_t>(what_.slices);
-    return std::equal(mine, mine + reals, theirs,
-                      [&](Real a, Real b) { return std::abs(a - b) < tolerance; });
-  }
-
-  const detail::Communicator& comm_;
-  HopCase what_;
-  lattice::Lattice lattice_;
-  detail::OwnedStream stream_;
-  std::vector<lattice::Gauge> links_;
-  Spinor in_;
-  Spinor out_;
-  Spinor result_;
-};
 
 class LatticeBench : public tool::Command {
   void declare(tool::Arguments& arguments) override {
@@ -192,10 +59,14 @@ class LatticeBench : public tool::Command {
     arguments.number("--forced", forced_, 0, 15,
                      "The dimensions to force through the transport: x 1, y 2, z 4, t 8");
     arguments.flag("--tuned-only", tuned_only_, "Leave out the table of fixed policies");
+    arguments.flag("--parts", parts_, "Time each stage alone, and the call without each");
+    arguments.texts("--omit", omitted_,
+                    "Time the call without these: pack, copies, messages, interior, boundary");
     arguments.library_options();
   }
 
   bool run(const tool::Session& session) override {
+    omissions_ = omissions_named(omitted_);
     if (extents_ == lattice::Coordinates{})
       extents_.fill(session.backend() == Backend::host ? 8 : 32);
     for (const Precision precision : {Precision::float32, Precision::float64, Precision::fixed16}) {
@@ -231,47 +102,110 @@ class LatticeBench : public tool::Command {
                             tool::with_decimals(bytes / floor / 1e9, 0), " GB/s a rank, ",
                             tool::with_decimals(100 * copy / floor, 0), "% of a copy's ",
                             tool::with_decimals(bytes / copy / 1e9, 0), " GB/s\n");
-    if (forced_ == 0 && session.comm.size() == 1) return;
+    if (forced_ == 0 && session.comm.size() == 1 && !parts_ && omitted_.empty()) return;
     text_ += detail::concat("  mask ", forced_, " forced:\n");
-    const auto cell = [&](double seconds) {
-      return tool::padded(
-          tool::as_duration(seconds) + " " + tool::with_decimals(seconds / floor, 2) + "x", 16);
-    };
-
     geometry.forced = static_cast<lattice::Dimensions>(forced_);
-    if (!tuned_only_)
-      text_ += tool::padded("", 46) + "per_dimension   fused           single_pass\n";
-    for (const char* policy :
-         std::span(halo_policies, tuned_only_ ? 0 : std::size(halo_policies))) {
-      session.progress(policy);
-      text_ += "    " + tool::padded(policy, 42);
-      try {
-        HopTrial trial(session, geometry, with_fixed_transport(session.options, policy), what,
-                       links_);
-        for (const Cut cut : detail::qcd::all_cuts) {
-          const double seconds = trial.hop_seconds(cut);
-          verified_ = trial.agrees_with(plain) && verified_;
-          object["policies"][policy][cut_name(cut)] = seconds;
-          text_ += cell(seconds);
-        }
-      } catch (const Error& error) {
-        if (error.code() != ErrorCode::unavailable) throw;
-        object["policies"][policy]["unavailable"] = error.what();
-        text_ += "not available here";
-      }
-      text_ += '\n';
-    }
-
+    const Halos halos{session, what, geometry, plain, floor, object};
+    if (!tuned_only_) measure_policies(halos);
+    if (!session.options.boundary) measure_tuned(halos, "default", session.options);
     Options options = session.options;
     options.boundary = options.boundary.value_or(Boundary::automatic);
-    HopTrial tuned(session, geometry, options, what, links_);
-    const double seconds = tuned.hop_seconds();
-    verified_ = tuned.agrees_with(plain) && verified_;
-    const std::string choice = detail::concat(to_string(tuned.handle().describe()), ", ",
-                                              cut_name(*state_of(tuned.handle()).latest_cut));
-    object["tuned_seconds"] = seconds;
-    object["tuned_choice"] = choice;
-    text_ += detail::concat("    tuned: ", cell(seconds), choice, "\n\n");
+    measure_tuned(halos, "tuned", options);
+    if (parts_ || !omitted_.empty()) measure_stages(halos, options);
+    text_ += '\n';
+  }
+
+  // What the trials with a halo share.
+  struct Halos {
+    const tool::Session& session;
+    const HopCase& what;
+    const lattice::Geometry& geometry;
+    const HopTrial& plain;
+    double floor;
+    tool::Json& object;
+
+    [[nodiscard]] std::string cell(double seconds) const {
+      return tool::padded(
+          tool::as_duration(seconds) + " " + tool::with_decimals(seconds / floor, 2) + "x", 16);
+    }
+  };
+
+  void measure_policies(const Halos& halos) {
+    text_ += tool::padded("", 50) + "per_dimension   fused           single_pass\n";
+    const Options& given = halos.session.options;
+    for (const char* policy : halo_policies) {
+      measure_row(halos, policy, with_fixed_transport(given, policy));
+    }
+    if (halos.session.backend() == Backend::host) return;
+    Options stepwise = with_fixed_transport(given, "same_node=write");
+    stepwise.schedule = Schedule::stepwise;
+    measure_row(halos, "same_node=write,schedule=stepwise", stepwise);
+    measure_row(halos, "the same, with t faces by copies", stepwise, true);
+  }
+
+  void measure_row(const Halos& halos, const char* name, const Options& options,
+                   bool copies_t = false) {
+    halos.session.progress(name);
+    text_ += "    " + tool::padded(name, 46);
+    tool::Json& row = halos.object["policies"][name];
+    try {
+      HopTrial trial(halos.session, halos.geometry, options, halos.what, links_);
+      detail::qcd::LatticeState& state = state_of(trial.handle());
+      state.copies_t = copies_t;
+      for (const Cut cut : detail::qcd::all_cuts) {
+        const double seconds = trial.hop_seconds(cut);
+        if (state.copied_t != copies_t)
+          detail::fail(ErrorCode::unavailable, "these faces need the pack kernel");
+        verified_ = trial.agrees_with(halos.plain) && verified_;
+        row[cut_name(cut)] = seconds;
+        text_ += halos.cell(seconds);
+      }
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::unavailable) throw;
+      row["unavailable"] = error.what();
+      text_ += "not available here";
+    }
+    text_ += '\n';
+  }
+
+  void measure_tuned(const Halos& halos, const std::string& name, const Options& options) {
+    HopTrial trial(halos.session, halos.geometry, options, halos.what, links_);
+    const double seconds = trial.hop_seconds();
+    verified_ = trial.agrees_with(halos.plain) && verified_;
+    halos.object[name + "_seconds"] = seconds;
+    halos.object[name + "_choice"] = trial.choice();
+    text_ += "    " + tool::padded(name + ":", 9) + halos.cell(seconds) + trial.choice() + "\n";
+  }
+
+  void measure_stages(const Halos& halos, Options options) {
+    options.schedule = Schedule::stepwise;  // Otherwise one stage's kernels do another's work.
+    HopTrial trial(halos.session, halos.geometry, options, halos.what, links_, true);
+    tool::Json& object = halos.object["stages"];
+    const auto timed = [](tool::Json& entry, double seconds) {
+      entry = seconds;
+      return tool::padded(tool::as_duration(seconds), 12);
+    };
+    text_ += "  stage by stage: " + timed(object["whole_seconds"], trial.hop_seconds());
+    verified_ = trial.agrees_with(halos.plain) && verified_;
+    object["choice"] = trial.choice();
+    text_ += trial.choice() + "\n";
+    if (!omitted_.empty()) {
+      object["omitted"] = omitted_;
+      text_ += "    less what is omitted: " +
+               timed(object["omitted_seconds"], trial.seconds_without(omissions_)) +
+               "(its result is wrong)\n";
+    }
+    if (!parts_) return;
+    text_ += tool::padded("", 16) + "alone       the call without it\n";
+    for (const auto& [name, member] : hop_stages) {
+      Omissions one;
+      Omissions others;
+      for (const auto& stage : hop_stages) others.*stage.second = stage.second != member;
+      one.*member = true;
+      text_ += "    " + tool::padded(name, 12);
+      text_ += timed(object[name]["alone_seconds"], trial.seconds_without(others));
+      text_ += timed(object[name]["without_seconds"], trial.seconds_without(one)) + "\n";
+    }
   }
 
   lattice::Coordinates extents_{};
@@ -282,6 +216,9 @@ class LatticeBench : public tool::Command {
   std::vector<float> links_;
   int forced_ = 15;
   bool tuned_only_ = false;
+  bool parts_ = false;
+  std::vector<std::string> omitted_;
+  Omissions omissions_;
   bool verified_ = true;
   tool::Json object_;
   std::string text_;

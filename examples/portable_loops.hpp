@@ -1,4 +1,4 @@
-// Arrays and loops for poisson.cpp: on the GPU under a CUDA or HIP compiler, else on the host.
+// Arrays and loops for the examples: on the GPU under a CUDA or HIP compiler, else on the host.
 #pragma once
 
 #include <cstddef>
@@ -63,8 +63,9 @@ __global__ void loop_kernel(int count, Body body) {
 inline GPU(Stream_t) loop_stream = nullptr;
 
 template <class Body>
-void for_each(int count, Body body) {
-  if (count > 0) loop_kernel<<<(count + 255) / 256, 256, 0, loop_stream>>>(count, body);
+void for_each(int count, Body body, seam::Stream stream = loop_stream) {
+  const auto native = static_cast<GPU(Stream_t)>(stream.native());
+  if (count > 0) loop_kernel<<<(count + 255) / 256, 256, 0, native>>>(count, body);
   check(GPU(GetLastError)());
 }
 
@@ -86,7 +87,7 @@ template <class T>
 using DeviceArray = std::vector<T>;
 
 template <class Body>
-void for_each(int count, Body body) {
+void for_each(int count, Body body, seam::Stream /*stream*/ = {}) {
   for (int i = 0; i < count; ++i) body(i);
 }
 

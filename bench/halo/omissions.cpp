@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "kernels/kernels.hpp"
+#include "kernels/lattice/launch.hpp"
 
 namespace seam::bench {
 namespace {
@@ -48,6 +49,12 @@ class OmittingDevice final : public Device, Kernels {
     if (!omit_.copies) real_->copy(to, from, bytes, stream);
   }
 
+  void copy_rows(std::byte* to, std::size_t to_pitch, const std::byte* from, std::size_t from_pitch,
+                 std::size_t bytes, std::size_t count, Stream stream) override {
+    // They stand in for a pack.
+    if (!omit_.packing) real_->copy_rows(to, to_pitch, from, from_pitch, bytes, count, stream);
+  }
+
   Kernels& kernels() override { return *this; }
   std::unique_ptr<FoldKernel> plan_fold(const FoldRows& rows) override {
     return std::make_unique<OmittedFold>(real_->kernels().plan_fold(rows), omit_.packing);
@@ -65,10 +72,17 @@ class OmittingDevice final : public Device, Kernels {
     return std::make_unique<Omitted<MoveKernel, std::size_t>>(real_->kernels().plan_moves(moves),
                                                               omit_.forwarding);
   }
+  void run_sites(const SiteKernel& kernel, Stream stream) override {
+    const auto is_omitted = [&]<class Kernel>(const Kernel& which) {
+      if constexpr (std::is_base_of_v<qcd::HopArguments, Kernel>)
+        return which.ghost_hops == 0 ? omit_.local_work : omit_.boundary;
+      return std::is_base_of_v<qcd::PackArguments, Kernel> && omit_.packing;
+    };
+    if (!std::visit(is_omitted, kernel.which)) real_->kernels().run_sites(kernel, stream);
+  }
 
   // The rest is the real device's.
   // clang-format off
-  void run_sites(const SiteKernel& k, Stream s) override { real_->kernels().run_sites(k, s); }
   void run_teams(const TeamKernel& k, Stream s) override { real_->kernels().run_teams(k, s); }
   [[nodiscard]] Backend backend() const override { return real_->backend(); }
   [[nodiscard]] std::string name() const override { return real_->name(); }

@@ -12,7 +12,8 @@ struct Omissions {
   bool packing = false;  ///< Packing and unpacking kernels.
   bool copies = false;   ///< To and from pinned memory, and between GPUs.
   bool messages = false;
-  bool local_work = false;
+  bool local_work = false;  ///< On a lattice, the interior.
+  bool boundary = false;    ///< The lattice kernels that read ghost zones.
   bool forwarding = false;
 };
 

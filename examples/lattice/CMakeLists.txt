@@ -10,3 +10,11 @@ seam_compile_settings(example_pion)
 set_target_properties(example_pion PROPERTIES
   OUTPUT_NAME pion RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(example_pion PRIVATE example_lattice_solver Seam::seam)
+
+seam_example(twisted_mass twisted_mass.cpp Seam::seam 1 3)
+if(SEAM_GPU)
+  configure_file(twisted_mass.cpp twisted_mass.cu COPYONLY)
+  seam_example(twisted_mass_gpu "" Seam::seam 2)
+  seam_gpu_sources(example_twisted_mass_gpu "${CMAKE_CURRENT_BINARY_DIR}/twisted_mass.cu")
+  target_include_directories(example_twisted_mass_gpu PRIVATE .)
+endif()

@@ -222,6 +222,10 @@ SEAM_API seam_status seam_halo_prepare(seam_spinor* spinor, const seam_halo* hal
 /** Packs the faces and sends them. The ticket belongs to `spinor` until seam_halo_release. */
 SEAM_API seam_status seam_halo_start(seam_spinor* spinor, const seam_halo* halo,
                                      seam_ticket* ticket);
+/** seam_halo_start in two steps. A wait or a release sends what has not been sent. */
+SEAM_API seam_status seam_halo_pack(seam_spinor* spinor, const seam_halo* halo,
+                                    seam_ticket* ticket);
+SEAM_API seam_status seam_halo_send(seam_spinor* spinor, seam_ticket ticket);
 /** seam_halo_start, then seam_halo_wait. */
 SEAM_API seam_status seam_halo_exchange(seam_spinor* spinor, const seam_halo* halo,
                                         seam_ticket* ticket);
@@ -244,7 +248,8 @@ SEAM_API seam_status seam_halo_store(seam_spinor* spinor, seam_ticket ticket, in
 /** Gives up the ghost zones once the stream gets here. */
 SEAM_API seam_status seam_halo_release(seam_spinor* spinor, seam_ticket ticket);
 
-/** The caller's operator, as functions that launch its kernels on the stream they are given. */
+/** The caller's operator, as functions that launch its kernels on the stream they are given. It
+ * has `interior` and `boundary`, or `single_pass`, or all three. */
 typedef struct seam_stencil {
   /** All that needs no ghost zone. */
   seam_overlap interior;
@@ -252,11 +257,14 @@ typedef struct seam_stencil {
   void (*boundary)(const seam_ghosts* ghosts, unsigned dimensions, void* stream, void* context);
   seam_overlap extra; /**< Other work to do while the messages travel, or NULL. */
   void* context;
-  /** What the three write. The tuner calls them many times, and then restores these fields. */
+  /** What the functions write. The tuner calls them many times, and then restores these fields. */
   seam_spinor* const* outputs;
   size_t output_count;
   const char* name; /**< Stencils of different names are tuned apart. No spaces. May be NULL. */
-  uint64_t reserved[4];
+  /** The whole operator, once all zones are in. If there is an interior too, the tuner chooses
+   * between them under boundary=auto. */
+  void (*single_pass)(const seam_ghosts* ghosts, void* stream, void* context);
+  uint64_t reserved[3];
 } seam_stencil;
 
 /** Exchanges the halo of `in` while the interior runs, and then runs the boundary. */

@@ -43,8 +43,11 @@ struct XpayArguments {
 struct HopArguments : XpayArguments {
   Ghosts ghosts;  ///< Its box is set even when it has no zones.
   Region region;
-  bool local_hops = true;     ///< Whether to add the hops that stay in the box.
-  Dimensions ghost_hops = 0;  ///< Where to add those that leave it.
+  bool local_hops = true;  ///< Whether to add the hops that stay in the box.
+  /// Where to add those that leave it. Without the local hops, `x` is `out`, and each dimension has
+  /// a pass of its own, t first, which rounds as a launch of its own would.
+  Dimensions ghost_hops = 0;
+  int t_factor = 1;  ///< What the half spinors in the t zones still lack.
 
   [[nodiscard]] SEAM_SITE_FUNCTION int sites() const { return region.items(); }
 
@@ -56,15 +59,39 @@ struct HopArguments : XpayArguments {
     int link;   ///< The same for the link, which going backward is the neighbour's.
   };
 
+  struct HopSite : Site {
+    Dimensions ghost_hops = 0;  ///< Of this pass.
+    Dimensions later = 0;
+  };
+
+  SEAM_SITE_FUNCTION bool first_pass(int item, int parity, HopSite& site) const {
+    if (!region.find(ghosts.box, parity, item, site)) return false;
+    site.ghost_hops = ghost_hops;
+    if (local_hops) return true;
+    site.later = ghost_hops & region.near(ghosts.box, site);
+    return next_pass(site);
+  }
+
+  SEAM_SITE_FUNCTION static bool next_pass(HopSite& site) {
+    if (site.later == 0) return false;
+    site.ghost_hops = site.later >= 8 ? 8 : site.later >= 4 ? 4 : site.later >= 2 ? 2 : 1;
+    site.later -= site.ghost_hops;
+#ifdef __CUDA_ARCH__
+    // Or all eight neighbours' addresses would be worked out ahead, and held in registers.
+    asm volatile("" : "+r"(site.x[0]), "+r"(site.x[1]), "+r"(site.x[2]), "+r"(site.x[3]));
+#endif
+    return true;
+  }
+
   template <int Mu>
-  [[nodiscard]] SEAM_SITE_FUNCTION Neighbour neighbour(Site site, int step) const {
+  [[nodiscard]] SEAM_SITE_FUNCTION Neighbour neighbour(HopSite site, int step) const {
     const Box& box = ghosts.box;
     const int extent = box.extents[Mu];
     const int here = box.index(site);
     int& position = site.x[Mu];
     position += step;
     if (holds(box.partitioned, Mu) && (position < 0 || position >= extent)) {
-      return {holds(ghost_hops, Mu), true, ghosts.index(Mu, site),
+      return {holds(site.ghost_hops, Mu), true, ghosts.index(Mu, site),
               step > 0 ? here : box.face_index(Mu, position - step, site)};
     }
     // Three steps can go twice round an extent of 2.
@@ -122,23 +149,26 @@ struct WilsonHop : HopArguments {
   SEAM_SITE_FUNCTION void operator()(int item, int copy) const {
     const int parity = copies.parity(copy);
     const int slice = copies.slice(copy);
-    Site site;
-    if (!region.find(ghosts.box, parity, item, site)) return;
-    Real sum[24] = {};
-    add_hop<0, +1>(sum, site, parity, slice);
-    add_hop<0, -1>(sum, site, parity, slice);
-    add_hop<1, +1>(sum, site, parity, slice);
-    add_hop<1, -1>(sum, site, parity, slice);
-    add_hop<2, +1>(sum, site, parity, slice);
-    add_hop<2, -1>(sum, site, parity, slice);
-    add_hop<3, +1>(sum, site, parity, slice);
-    add_hop<3, -1>(sum, site, parity, slice);
-    finish<Fixed>(sum, parity, slice, ghosts.box.index(site));
+    HopSite site;
+    if (!first_pass(item, parity, site)) return;
+    do {
+      Real sum[24] = {};
+      add_hop<0, +1>(sum, site, parity, slice);
+      add_hop<0, -1>(sum, site, parity, slice);
+      add_hop<1, +1>(sum, site, parity, slice);
+      add_hop<1, -1>(sum, site, parity, slice);
+      add_hop<2, +1>(sum, site, parity, slice);
+      add_hop<2, -1>(sum, site, parity, slice);
+      add_hop<3, +1>(sum, site, parity, slice);
+      add_hop<3, -1>(sum, site, parity, slice);
+      finish<Fixed>(sum, parity, slice, ghosts.box.index(site));
+    } while (next_pass(site));
   }
 
  private:
   template <int Mu, int Step>
-  SEAM_SITE_FUNCTION void add_hop(Real (&sum)[24], const Site& site, int parity, int slice) const {
+  SEAM_SITE_FUNCTION void add_hop(Real (&sum)[24], const HopSite& site, int parity,
+                                  int slice) const {
     const Neighbour next = neighbour<Mu>(site, Step);
     if (!next.wanted) return;
     Real link[18];
@@ -148,6 +178,8 @@ struct WilsonHop : HopArguments {
     Real half[12];
     if (next.remote) {
       ghosts.zone[Mu][Step > 0].sites(1 - parity, slice).load(next.index, half);
+      SEAM_UNROLL
+      for (Real& value : half) value *= static_cast<Real>(Mu == 3 ? t_factor : 1);
     } else {
       load_projected<Mu>(half, s, sites_of<Real, Fixed>(in, 1 - parity, slice), next.index);
     }
@@ -183,21 +215,23 @@ struct StaggeredHop : HopArguments {
   SEAM_SITE_FUNCTION void operator()(int item, int copy) const {
     const int parity = copies.parity(copy);
     const int slice = copies.slice(copy);
-    Site site;
-    if (!region.find(ghosts.box, parity, item, site)) return;
-    Real sum[6] = {};
-    for (int length = 1; length <= 3; length += 2) {
-      add_hops<0>(sum, site, length, parity, slice);
-      add_hops<1>(sum, site, length, parity, slice);
-      add_hops<2>(sum, site, length, parity, slice);
-      add_hops<3>(sum, site, length, parity, slice);
-    }
-    finish<Fixed>(sum, parity, slice, ghosts.box.index(site));
+    HopSite site;
+    if (!first_pass(item, parity, site)) return;
+    do {
+      Real sum[6] = {};
+      for (int length = 1; length <= 3; length += 2) {
+        add_hops<0>(sum, site, length, parity, slice);
+        add_hops<1>(sum, site, length, parity, slice);
+        add_hops<2>(sum, site, length, parity, slice);
+        add_hops<3>(sum, site, length, parity, slice);
+      }
+      finish<Fixed>(sum, parity, slice, ghosts.box.index(site));
+    } while (next_pass(site));
   }
 
  private:
   template <int Mu>
-  SEAM_SITE_FUNCTION void add_hops(Real (&sum)[6], const Site& site, int length, int parity,
+  SEAM_SITE_FUNCTION void add_hops(Real (&sum)[6], const HopSite& site, int length, int parity,
                                    int slice) const {
     SEAM_UNROLL
     for (int side = 0; side < 2; ++side) {

@@ -3,6 +3,7 @@
 
 #include <variant>
 
+#include "kernels/arguments.hpp"
 #include "kernels/lattice/fields.hpp"
 #include "kernels/lattice/hops.hpp"
 #include "kernels/lattice/links.hpp"
@@ -10,6 +11,20 @@
 #include "kernels/lattice/sources.hpp"
 
 namespace seam::detail {
+
+/// A launch's part in an exchange whose flags the kernels pass themselves. docs/kernels.md has the
+/// rules. Gates are numbered as the faces that travel, and those of one message use the first's.
+struct SiteGates {
+  const Gate* sends = nullptr;  ///< A pack passes these.
+  /// A pack does not end before these are open. Any other kernel passes them as it ends.
+  const Gate* receives = nullptr;
+  unsigned faces = 0;
+  unsigned char send_gate[8] = {};  ///< By face.
+  unsigned receives_in_use = 0;     ///< A bit for each gate.
+  GateState* state = nullptr;
+  /// Set for a pack and the launch after it, if that needs no ghost zone. They may run together.
+  bool overlapped = false;
+};
 
 struct SiteKernel {
   std::variant<qcd::Convert, qcd::FillRandom, qcd::FillSource, qcd::SetPoint, qcd::LoadLinks,
@@ -20,6 +35,7 @@ struct SiteKernel {
                qcd::FifthHop<double, false>, qcd::FifthHop<float, false>,
                qcd::FifthHop<float, true>>
       which;
+  SiteGates gates{};  ///< Only if `Device::passes_site_gates`.
 };
 
 }  // namespace seam::detail

@@ -1,6 +1,8 @@
 // The kernels that write all faces of a field to where the transport wants them.
 #pragma once
 
+#include <numeric>
+
 #include "kernels/lattice/algebra.hpp"
 #include "kernels/lattice/sites.hpp"
 
@@ -15,6 +17,11 @@ struct PackArguments {
   int begin[5] = {};  ///< The first item of each dimension, and the end.
 
   [[nodiscard]] SEAM_SITE_FUNCTION int sites() const { return begin[4]; }
+
+  /// The first item of zone 2 mu + side, or for 8 the end.
+  [[nodiscard]] int first_item(int zone) const {
+    return std::midpoint(begin[zone / 2], begin[(zone + 1) / 2]);
+  }
 
  protected:
   struct FaceSite {
@@ -92,6 +99,7 @@ struct PackWilson : PackArguments {
   Real a = 1;
   Real b = 0;
   Real c = 0;
+  Real t_factor = 2;  ///< The t projector selects two spins, and multiplies them by this.
 
   SEAM_SITE_FUNCTION void operator()(int item, int copy) const {
     const int parity = copies.parity(copy);
@@ -111,7 +119,10 @@ struct PackWilson : PackArguments {
     if (at.mu == 0) project<0>(half, s, psi);
     if (at.mu == 1) project<1>(half, s, psi);
     if (at.mu == 2) project<2>(half, s, psi);
-    if (at.mu >= 3) project<3>(half, s, psi);
+    if (at.mu >= 3) {
+      SEAM_UNROLL
+      for (int k = 0; k < 12; ++k) half[k] = t_factor * (s > 0 ? psi[k] : psi[12 + k]);
+    }
     to.store(at.index, half);
   }
 

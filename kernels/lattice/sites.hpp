@@ -127,12 +127,7 @@ class Region {
     return (near(box, site) & faces_) >> (mu + 1) == 0;
   }
 
- private:
-  /// The two faces of a thin box overlap.
-  [[nodiscard]] SEAM_SITE_FUNCTION int layers(const Box& box, int mu) const {
-    return 2 * depth_ < box.extents[mu] ? 2 * depth_ : box.extents[mu];
-  }
-
+  /// The dimensions in which a site lies on a face.
   [[nodiscard]] SEAM_SITE_FUNCTION Dimensions near(const Box& box, const Site& site) const {
     Dimensions faces = 0;
     SEAM_UNROLL
@@ -140,6 +135,12 @@ class Region {
       if (site.x[mu] < depth_ || site.x[mu] >= box.extents[mu] - depth_) faces |= only(mu);
     }
     return faces;
+  }
+
+ private:
+  /// The two faces of a thin box overlap.
+  [[nodiscard]] SEAM_SITE_FUNCTION int layers(const Box& box, int mu) const {
+    return 2 * depth_ < box.extents[mu] ? 2 * depth_ : box.extents[mu];
   }
 
   int depth_ = 0;

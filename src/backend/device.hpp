@@ -49,6 +49,8 @@ class Device : public Allocator {
   /// Kernels work on ordinary host memory at about the speed of a copy, so none is worth making.
   [[nodiscard]] virtual bool reaches_host_memory() const { return false; }
   [[nodiscard]] virtual Kernels& kernels() = 0;
+  /// Whether `Kernels::run_sites` can await and raise the flags of messages.
+  [[nodiscard]] virtual bool passes_site_gates() const { return false; }
 
   // Inline, as all of this class must be: libseam_kokkos sees none of libseam's private symbols.
   void copy_now(void* to, const void* from, std::size_t bytes) final {
@@ -62,6 +64,13 @@ class Device : public Allocator {
   [[nodiscard]] virtual Residence locate(const void* data) const = 0;
   /// Between any two kinds of memory, ordinary host memory included. No bytes need no memory.
   virtual void copy(void* to, const void* from, std::size_t bytes, Stream stream) = 0;
+  /// `copy` for `count` rows of `bytes` each. A pitch is the distance from one row to the next.
+  virtual void copy_rows(std::byte* to, std::size_t to_pitch, const std::byte* from,
+                         std::size_t from_pitch, std::size_t bytes, std::size_t count,
+                         Stream stream) {
+    for (std::size_t row = 0; row < count; ++row)
+      copy(to + row * to_pitch, from + row * from_pitch, bytes, stream);
+  }
   virtual void fill(void* to, unsigned char byte, std::size_t bytes, Stream stream) = 0;
 
   /// Starts moving managed memory to the device or the host. Other memory stays where it is.

@@ -71,9 +71,21 @@ class GpuDevice final : public Device {
     return elsewhere ? Residence::foreign : Residence::device;
   }
 
+  [[nodiscard]] bool passes_site_gates() const override { return true; }
+
   void copy(void* to, const void* from, std::size_t bytes, Stream stream) override {
     if (bytes == 0) return;
     check(SEAM_GPU(MemcpyAsync)(to, from, bytes, SEAM_GPU(MemcpyDefault), native(stream)), "copy");
+  }
+
+  void copy_rows(std::byte* to, std::size_t to_pitch, const std::byte* from, std::size_t from_pitch,
+                 std::size_t bytes, std::size_t count, Stream stream) override {
+    constexpr std::size_t max_pitch = std::numeric_limits<int>::max();
+    if (to_pitch > max_pitch || from_pitch > max_pitch)
+      return Device::copy_rows(to, to_pitch, from, from_pitch, bytes, count, stream);
+    check(SEAM_GPU(Memcpy2DAsync)(to, to_pitch, from, from_pitch, bytes, count,
+                                  SEAM_GPU(MemcpyDefault), native(stream)),
+          "copy");
   }
 
   void fill(void* to, unsigned char byte, std::size_t bytes, Stream stream) override {

@@ -1,27 +1,12 @@
 #include "lattice/faces.hpp"
 
+#include <algorithm>
 #include <bit>
 
 #include "lattice/grid.hpp"
 #include "lattice/layout.hpp"
 
 namespace seam::detail::qcd {
-namespace {
-
-template <class Real>
-PackWilson<Real> wilson_pack(const PackArguments& arguments, const Halo& halo) {
-  const lattice::Twist twist = halo.twist.value_or(lattice::Twist{});
-  return {arguments,
-          halo.project,
-          halo.twist.has_value(),
-          twist.doublet,
-          halo.dagger ? Real{-1} : Real{1},
-          static_cast<Real>(twist.a),
-          static_cast<Real>(twist.b),
-          static_cast<Real>(twist.c)};
-}
-
-}  // namespace
 
 std::size_t face_segment(Dimensions dimensions, int mu, Side side) {
   return times(2, std::popcount(dimensions & (only(mu) - 1))) + static_cast<std::size_t>(side);
@@ -131,46 +116,51 @@ std::string Faces::signature(std::string_view name) const {
   return text;
 }
 
-Engine* Faces::find_engine(std::string_view name) const {
+Engine* Faces::find_engine(std::string_view name, std::span<const Cut> cuts) const {
   for (const FaceEngine& known : state_.engines) {
-    if (known.shape == shape_ && known.name == name) return known.engine.get();
+    if (known.shape == shape_ && known.name == name && std::ranges::equal(known.cuts, cuts))
+      return known.engine.get();
   }
   return nullptr;
 }
 
-Engine& Faces::prepare(Engine* engine, std::string_view name, int slots, Trial trial) const {
+Engine& Faces::prepare(Engine* engine, std::string_view name, std::span<const Cut> cuts, int slots,
+                       Trial trial) const {
   state_.refuse_while_capturing(stream(), "a halo's first use; run the call once before");
-  state_.agree_to_prepare([&] { return signature(name); }, slots);
+  const auto subject = [&] {
+    std::string text = signature(name);
+    for (const Cut cut : cuts) text += concat(", ", cut_name(cut));
+    return text;
+  };
+  state_.agree_to_prepare(subject, slots);
+  Device& device = state_.device();
   if (engine == nullptr) {
-    auto made = std::make_unique<Engine>(state_.context, std::vector{pattern()});
+    auto made = std::make_unique<Engine>(state_.context, std::vector{pattern()},
+                                         device.passes_site_gates());
     engine = made.get();
-    state_.engines.push_back({shape_, std::string(name), std::move(made)});
+    state_.engines.push_back({shape_, std::string(name), cuts, std::move(made)});
   }
   // The tuner reads the field on a stream of its own.
-  state_.device().synchronize(stream());
+  device.synchronize(stream());
   trial.label = label(name);
+  for (const Cut cut : cuts) trial.variants.emplace_back(cut_name(cut));
+  // On the host, a copy is no more than another kernel.
+  if (can_copy_t() && !device.uses_host_memory()) {
+    if (cuts.empty()) trial.variants.emplace_back("exchange");
+    trial.optional_variants = trial.variants.size();
+    for (std::size_t k = 0; k < trial.optional_variants; ++k)
+      trial.variants.push_back(trial.variants[k] + "+t_copies");
+  }
   engine->prepare(face_word_bytes, slots, state_.slots.lowest_free(), trial);
   return *engine;
 }
 
-void Faces::launch_pack(const Ghosts& targets, Stream stream) const {
-  PackArguments arguments{field_, targets, copies_};
-  for (int mu = 0; mu < 4; ++mu) {
-    const int sites = holds(dimensions_, mu) ? halo_.depth * face_sites(targets.box, mu) : 0;
-    arguments.begin[mu + 1] = arguments.begin[mu] + 2 * sites;
-  }
-  if (!halo_.project && !halo_.twist) {
-    state_.launch(PackSites{arguments, slice_by_dimension_}, stream);
-  } else if (format_.precision == Precision::float64) {
-    state_.launch(wilson_pack<double>(arguments, halo_), stream);
-  } else {
-    state_.launch(wilson_pack<float>(arguments, halo_), stream);
-  }
-}
-
-void Faces::pack(Transfer& transfer, Stream stream) const {
-  transfer.open(face_word_bytes, stream);
-  launch_pack(zones(transfer.send_places()), stream);
+// Calls of one shape share their engine, whether or not copies will do for them.
+Variant Faces::variant(std::span<const Cut> cuts, int number) const {
+  const auto position = static_cast<std::size_t>(number);
+  return {
+      cuts.empty() ? Cut{} : cuts[position % cuts.size()],
+      state_.copies_t.value_or(position >= std::max<std::size_t>(cuts.size(), 1)) && can_copy_t()};
 }
 
 }  // namespace seam::detail::qcd

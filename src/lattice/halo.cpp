@@ -11,10 +11,9 @@ namespace {
 constexpr std::string_view exchange_name = "seam.halo";
 
 Engine& exchange_engine(const Faces& faces, int slots) {
-  return faces.prepared_engine(exchange_name, slots, [&] {
-    return Trial{{}, [&faces](Rounds& rounds, int /*variant*/, Stream stream) {
-                   faces.pack(*rounds[0], stream);
-                   rounds[0]->send_and_await_all(stream);
+  return faces.prepared_engine(exchange_name, {}, slots, [&] {
+    return Trial{{}, [&faces](Rounds& rounds, int variant, Stream stream) {
+                   faces.send(*rounds[0], faces.variant({}, variant), true, stream);
                    rounds[0]->close(stream);
                  }};
   });
@@ -43,18 +42,21 @@ unsigned zone_bit(int mu, Side side) {
 
 }  // namespace
 
-lattice::PendingHalo start_exchange(const Lattice& lattice, const Faces& faces) {
+lattice::PendingHalo start_exchange(const Lattice& lattice, const Faces& faces, bool sends) {
   LatticeState& state = faces.state();
   const int slot = state.slots.lowest_free();
-  HaloSlot started{true, nullptr, faces.zones(), faces.copies(), faces.stream()};
+  HaloSlot started{true, nullptr, faces.zones(), faces.copies(), faces.stream(), sends};
   if (faces.dimensions() != 0) {
-    Transfer& transfer = *exchange_engine(faces, slot + 1).rounds(face_word_bytes, slot)[0];
+    Engine& engine = exchange_engine(faces, slot + 1);
+    const Variant variant = faces.variant({}, engine.variant(face_word_bytes));
+    Transfer& transfer = *engine.rounds(face_word_bytes, slot)[0];
     transfer.require_capturable(faces.stream());
     state.context.disable_on_error([&] {
-      faces.pack(transfer, faces.stream());
-      transfer.send(faces.stream());
+      if (!sends) return faces.pack(transfer, variant, faces.stream());
+      faces.send(transfer, variant, false, faces.stream());
       transfer.flush();
     });
+    state.copied_t = variant.copies_t;
     started.transfer = &transfer;
     started.ghosts = faces.zones(transfer.receive_places());
   }
@@ -85,6 +87,12 @@ PendingHalo start(const Spinor& field, const Halo& halo) {
   });
 }
 
+PendingHalo pack(const Spinor& field, const Halo& halo) {
+  return state_of(field).call("seam::lattice::pack", [&] {
+    return start_exchange(field.lattice(), checked_faces(field, halo), false);
+  });
+}
+
 PendingHalo exchange(const Spinor& field, const Halo& halo) {
   PendingHalo pending = start(field, halo);
   pending.wait();
@@ -104,9 +112,26 @@ PendingHalo::~PendingHalo() {
   if (const auto state = state_) state->call_quietly([&] { release(); });
 }
 
+void PendingHalo::send() {
+  LatticeState& state = in_flight(state_);
+  HaloSlot& slot = state.slots[slot_];
+  if (!slot.sent && slot.transfer != nullptr) {
+    state.local_call("seam::lattice::send", [&] {
+      slot.transfer->require_capturable(slot.stream);
+      state.context.disable_on_error([&] {
+        slot.transfer->send(slot.stream);
+        slot.transfer->flush();
+      });
+    });
+  }
+  slot.sent = true;
+}
+
 bool PendingHalo::test(int mu, Side side) {
   LatticeState& state = in_flight(state_);
   const HaloSlot& slot = state.slots[slot_];
+  // Sending is collective, so a local call cannot make up for it.
+  if (!slot.sent) fail(ErrorCode::invalid_state, "send the packed faces before testing for a zone");
   if ((slot.awaited & zone_bit(mu, side)) != 0 || !holds(slot.ghosts.dimensions, mu)) return true;
   return state.local_call("seam::lattice::test", [&] {
     return state.poll(
@@ -115,6 +140,7 @@ bool PendingHalo::test(int mu, Side side) {
 }
 
 void PendingHalo::wait(int mu, Side side) {
+  send();
   LatticeState& state = in_flight(state_);
   HaloSlot& slot = state.slots[slot_];
   if ((slot.awaited & zone_bit(mu, side)) != 0 || !holds(slot.ghosts.dimensions, mu)) return;
@@ -127,6 +153,7 @@ void PendingHalo::wait(int mu, Side side) {
 }
 
 void PendingHalo::wait() {
+  send();
   LatticeState& state = in_flight(state_);
   HaloSlot& slot = state.slots[slot_];
   if (slot.transfer == nullptr) return;
@@ -167,8 +194,12 @@ void PendingHalo::release() {
   const std::shared_ptr<LatticeState> state = std::move(state_);
   const HaloSlot slot = std::exchange(state->slots[slot_], {});
   if (slot.transfer == nullptr) return;
-  state->call("seam::lattice::release",
-              [&] { state->context.disable_on_error([&] { slot.transfer->close(slot.stream); }); });
+  state->call("seam::lattice::release", [&] {
+    state->context.disable_on_error([&] {
+      if (!slot.sent) slot.transfer->send(slot.stream);
+      slot.transfer->close(slot.stream);
+    });
+  });
 }
 
 }  // namespace seam::lattice

@@ -96,8 +96,8 @@ Faces faces_read(const Spinor& out, const Spinor& in, const Hop& hop, int depth)
 }
 
 template <template <class, bool> class Kernel, class Arguments, class... More>
-void launch_in_precision(const LatticeState& state, Stream stream, const Arguments& arguments,
-                         const More&... more) {
+void launch_in_precision(const LatticeState& state, const Launch& stream,
+                         const Arguments& arguments, const More&... more) {
   if (arguments.out.precision == Precision::float64) {
     state.launch(Kernel<double, false>{arguments, more...}, stream);
   } else if (arguments.out.precision == Precision::float32) {
@@ -124,22 +124,24 @@ class HopWork : public OverlappedWork {
     name = long_links == nullptr ? "seam.wilson" : "seam.staggered";
     // The tuner need not save a field that the call overwrites unread.
     if (reads_out(xpay)) outputs = {&out, 1};
-    has_single_pass = true;
   }
 
-  void interior(Cut cut, Stream stream) const override {
+  void interior(Cut cut, const Launch& stream) const override {
     const Ghosts shapes = faces_.zones();
     const Dimensions avoided = cut == Cut::fused ? shapes.dimensions : 0;
     launch({xpay_, shapes, Region::inside(shapes.box, shapes.depth, avoided)}, stream);
   }
 
   void boundary(Cut cut, const Ghosts& ghosts, Dimensions dimensions,
-                Stream stream) const override {
-    HopArguments arguments{xpay_, ghosts,
+                const Launch& stream) const override {
+    HopArguments arguments{xpay_,
+                           ghosts,
                            cut == Cut::single_pass
                                ? Region::inside(ghosts.box, ghosts.depth, 0)
                                : Region::rim(ghosts.box, ghosts.depth, dimensions),
-                           cut != Cut::per_dimension, dimensions};
+                           cut != Cut::per_dimension,
+                           dimensions,
+                           faces_.t_factor()};
     if (cut == Cut::per_dimension) {
       arguments.x = arguments.out;
       arguments.has_x = true;
@@ -148,7 +150,7 @@ class HopWork : public OverlappedWork {
   }
 
  private:
-  void launch(const HopArguments& arguments, Stream stream) const {
+  void launch(const HopArguments& arguments, const Launch& stream) const {
     if (long_links_ == nullptr) {
       launch_in_precision<WilsonHop>(faces_.state(), stream, arguments, links_);
     } else {
@@ -174,9 +176,12 @@ void apply_hop(const Spinor& out, const Gauge& links, const Gauge* long_links, c
         views[0] = &checked_links(links, 1, out);
         if (!wilson) views[1] = &checked_links(*long_links, 3, out);
         faces.emplace(faces_read(out, in, hop, wilson ? 1 : 3));
+        faces->leave_t_factor_to_receiver();
       },
       [&] { return faces->signature(wilson ? "wilson_hop" : "staggered_hop"); });
-  run_overlapped(*faces, HopWork(out, xpay, *faces, *views[0], views[1]));
+  HopWork work(out, xpay, *faces, *views[0], views[1]);
+  work.extra = &hop.extra;
+  run_overlapped(*faces, work);
 }
 
 }  // namespace
@@ -202,6 +207,7 @@ void fifth_hop(const Spinor& out, double mass, const Spinor& in, const Hop& hop)
     const XpayArguments xpay = checked_xpay(out, in, hop, 4, format.five_d_parity ? 1 : 0);
     launch_in_precision<FifthHop>(state, hop.stream, xpay, state.place.box.half_volume(), mass);
   });
+  if (hop.extra) hop.extra(hop.stream);
 }
 
 }  // namespace seam::lattice

@@ -8,28 +8,45 @@
 namespace seam::detail::qcd {
 namespace {
 
-// Work that has no single pass gets the cut with the same bits.
 std::span<const Cut> allowed_cuts(std::span<const Cut> cuts, const OverlappedWork& work) {
-  if (work.has_single_pass || cuts.back() != Cut::single_pass) return cuts;
+  if (!work.has_interior) return std::span(all_cuts).last(1);
+  // Only Seam's own single pass is known to round as `fused` does.
+  const bool keeps_bits = !work.is_callers || cuts.front() != Cut::fused;
+  if (cuts.back() != Cut::single_pass || (work.has_single_pass && keeps_bits)) return cuts;
   return cuts.size() > 1 ? cuts.first(cuts.size() - 1) : std::span(all_cuts).subspan(1, 1);
 }
 
+bool has_extra(const OverlappedWork& work) { return work.extra != nullptr && *work.extra; }
+
+// Two or three launches, and nothing else on the stream.
+void run_gated(const Faces& faces, const OverlappedWork& work, Cut cut, Transfer& transfer,
+               Stream stream) {
+  const bool overlapped = cut != Cut::single_pass;
+  faces.exchange_gated(transfer, overlapped, stream, [&](const SiteGates& gates) {
+    if (overlapped) work.interior(cut, {stream, {.overlapped = true}});
+    work.boundary(cut, faces.zones(transfer.receive_places()), faces.dimensions(), {stream, gates});
+  });
+}
+
 // `transfer` belongs to the lowest free slot.
-void run_cut(const Faces& faces, const OverlappedWork& work, Cut cut, Transfer& transfer,
-             Stream stream) {
+void run_cut(const Faces& faces, const OverlappedWork& work, Variant variant, bool with_extra,
+             Transfer& transfer, Stream stream) {
   const auto held = faces.state().slots.hold();
-  faces.pack(transfer, stream);
-  if (cut == Cut::single_pass) {
-    transfer.send_and_await_all(stream);
-  } else {
-    transfer.send(stream);
-    work.interior(cut, stream);
+  const Cut cut = variant.cut;
+  // Faces that no host handles arrive close together, so one launch is better than four.
+  const bool at_once = !work.is_callers && transfer.stream_ordered();
+  if (at_once && !with_extra && faces.can_await_in_pack(transfer, variant))
+    return run_gated(faces, work, cut, transfer, stream);
+
+  const bool overlaps = cut != Cut::single_pass || with_extra;
+  faces.send(transfer, variant, !overlaps, stream);
+  if (cut != Cut::single_pass) work.interior(cut, stream);
+  if (overlaps)
     transfer.flush();  // The extra work may hold the host, which MPI needs to get going.
-    work.extra(stream);
-  }
+  if (with_extra) work.caller.run(*work.extra, stream);
 
   const Ghosts ghosts = faces.zones(transfer.receive_places());
-  if (cut == Cut::per_dimension) {
+  if (cut == Cut::per_dimension && !at_once) {
     // Edge sites take sums from several dimensions, so the order of arrival must not decide.
     for (int mu = 3; mu >= 0; --mu) {
       if (!holds(ghosts.dimensions, mu)) continue;
@@ -61,16 +78,15 @@ Engine& tuned_engine(const Faces& faces, const OverlappedWork& work, std::span<c
   };
   const auto make_trial = [&] {
     Trial trial{save, [&](Rounds& rounds, int variant, Stream stream) {
-                  run_cut(faces, work, cuts[static_cast<std::size_t>(variant)], *rounds[0], stream);
+                  // Only a stencil says what its extra work writes, so no other may be repeated.
+                  run_cut(faces, work, faces.variant(cuts, variant),
+                          work.is_callers && has_extra(work), *rounds[0], stream);
                 }};
     trial.work = &work.caller;
-    for (const Cut cut : cuts) {
-      trial.variants.emplace_back(cut_name(cut));
-    }
     return trial;
   };
   try {
-    Engine& engine = faces.prepared_engine(work.name, slots, make_trial);
+    Engine& engine = faces.prepared_engine(work.name, cuts, slots, make_trial);
     restore();
     return engine;
   } catch (const Error&) {
@@ -84,17 +100,20 @@ class StencilWork : public OverlappedWork {
   explicit StencilWork(const lattice::Stencil& stencil) : stencil_(stencil) {
     name = stencil.name;
     outputs = stencil.outputs;
+    extra = &stencil.extra;
+    is_callers = true;
+    has_interior = static_cast<bool>(stencil.interior);
+    has_single_pass = static_cast<bool>(stencil.single_pass);
   }
 
-  void interior(Cut /*cut*/, Stream stream) const override {
-    caller.run(stencil_.interior, stream);
+  void interior(Cut /*cut*/, const Launch& how) const override {
+    caller.run(stencil_.interior, how.stream);
   }
 
-  void extra(Stream stream) const override { caller.run(stencil_.extra, stream); }
-
-  void boundary(Cut /*cut*/, const Ghosts& ghosts, Dimensions dimensions,
-                Stream stream) const override {
-    caller.run(stencil_.boundary, ghosts, dimensions, stream);
+  void boundary(Cut cut, const Ghosts& ghosts, Dimensions dimensions,
+                const Launch& how) const override {
+    if (cut == Cut::single_pass) return caller.run(stencil_.single_pass, ghosts, how.stream);
+    caller.run(stencil_.boundary, ghosts, dimensions, how.stream);
   }
 
  private:
@@ -102,8 +121,9 @@ class StencilWork : public OverlappedWork {
 };
 
 void check_stencil(const lattice::Stencil& stencil, const LatticeState& state) {
-  if (!stencil.interior || !stencil.boundary) {
-    fail(ErrorCode::invalid_argument, "a stencil needs an interior and a boundary function");
+  if (!stencil.interior != !stencil.boundary || (!stencil.interior && !stencil.single_pass)) {
+    fail(ErrorCode::invalid_argument,
+         "a stencil needs an interior and a boundary function, a single pass, or all three");
   }
   if (!is_cache_word(stencil.name)) {
     fail(ErrorCode::invalid_argument, "a stencil's name must be one word, not '", stencil.name,
@@ -125,23 +145,26 @@ void check_stencil(const lattice::Stencil& stencil, const LatticeState& state) {
 void run_overlapped(const Faces& faces, const OverlappedWork& work) {
   LatticeState& state = faces.state();
   const std::span<const Cut> cuts = allowed_cuts(state.cuts, work);
-  Cut cut = cuts[0];
+  const Stream stream = faces.stream();
+  Variant variant{cuts[0]};
   if (faces.dimensions() == 0) {
     // This is the one cut whose interior covers every site.
-    work.interior(Cut::per_dimension, faces.stream());
-    work.extra(faces.stream());
+    if (work.has_interior) work.interior(Cut::per_dimension, stream);
+    if (has_extra(work)) work.caller.run(*work.extra, stream);
+    if (!work.has_interior) work.boundary(Cut::single_pass, faces.zones(), 0, stream);
   } else {
     const int slot = state.slots.lowest_free();
     Engine& engine = tuned_engine(faces, work, cuts, slot + 1);
-    if (cuts.size() > 1) {
-      cut = cuts[static_cast<std::size_t>(engine.variant(face_word_bytes))];
-    }
+    variant = faces.variant(cuts, engine.variant(face_word_bytes));
     Transfer& transfer = *engine.rounds(face_word_bytes, slot)[0];
-    transfer.require_capturable(faces.stream());
-    state.context.disable_on_error([&] { run_cut(faces, work, cut, transfer, faces.stream()); });
+    transfer.require_capturable(stream);
+    state.context.disable_on_error(
+        [&] { run_cut(faces, work, variant, has_extra(work), transfer, stream); });
   }
   ++state.context.counters.calls;
-  state.latest_cut = cut;
+  state.latest_cut = variant.cut;
+  state.copied_t = variant.copies_t;
+  work.caller.rethrow();
 }
 
 }  // namespace seam::detail::qcd
@@ -159,9 +182,7 @@ void apply(const Stencil& stencil, const Spinor& in, const Halo& halo) {
           faces.emplace(in, halo);
         },
         [&] { return faces->signature(stencil.name); });
-    const StencilWork work(stencil);
-    run_overlapped(*faces, work);
-    work.caller.rethrow();
+    run_overlapped(*faces, StencilWork(stencil));
   });
 }
 

@@ -1,6 +1,7 @@
 // The overlap driver, which the built-in operators and the caller's stencils share.
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string_view>
 
@@ -14,20 +15,24 @@ class OverlappedWork {
   virtual ~OverlappedWork() = default;
 
   /// Runs while the faces travel, except under `single_pass`.
-  virtual void interior(Cut cut, Stream stream) const = 0;
-  /// Follows the interior, once the messages have left.
-  virtual void extra(Stream /*stream*/) const {}
+  virtual void interior(Cut cut, const Launch& how) const = 0;
   /// Runs once the zones of `dimensions` are in.
   virtual void boundary(Cut cut, const Ghosts& ghosts, Dimensions dimensions,
-                        Stream stream) const = 0;
+                        const Launch& how) const = 0;
 
   std::string_view name;
   std::span<const Spinor> outputs;  ///< Restored after tuning.
-  bool has_single_pass = false;
+  /// The caller's other work. It follows the interior, once the messages have left.
+  const std::function<void(Stream)>* extra = nullptr;
+  /// If not, it is one of Seam's operators. Each step of those is one site kernel, which can pass
+  /// gates, and under `per_dimension` can add several dimensions, one after the other.
+  bool is_callers = false;
+  bool has_interior = true;
+  bool has_single_pass = true;
   mutable CallerWork caller;  ///< Runs those launches that are the caller's.
 };
 
-/// Collective.
+/// Collective. What the caller's work throws is passed on once the exchange is over.
 void run_overlapped(const Faces& faces, const OverlappedWork& work);
 
 }  // namespace seam::detail::qcd

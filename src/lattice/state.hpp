@@ -50,9 +50,24 @@ struct FaceShape {
   friend bool operator==(const FaceShape&, const FaceShape&) = default;
 };
 
+/// What the tuner chooses for a call, beside its transport.
+struct Variant {
+  Cut cut = Cut::per_dimension;
+  bool copies_t = false;  ///< The t faces go by strided copies, and not through the pack kernel.
+};
+
+/// Where a kernel runs, and which flags it passes.
+struct Launch {
+  Launch(Stream on = {}, const SiteGates& passed = {}) : stream(on), gates(passed) {}
+
+  Stream stream;
+  SiteGates gates;
+};
+
 struct FaceEngine {
   FaceShape shape;
-  std::string name;  ///< Of the work that overlaps it.
+  std::string name;           ///< Of the work that overlaps it.
+  std::span<const Cut> cuts;  ///< Those that the work allows.
   std::unique_ptr<Engine> engine;
 };
 
@@ -63,6 +78,7 @@ struct HaloSlot {
   Ghosts ghosts{};
   Copies copies{};
   Stream stream{};
+  bool sent = true;
   unsigned awaited = 0;  ///< Bit 2 mu + side.
 };
 
@@ -75,8 +91,8 @@ class LatticeState : public Handle<HaloSlot> {
                std::shared_ptr<Device> brought);
 
   template <class Kernel>
-  void launch(const Kernel& kernel, Stream stream) const {
-    if (kernel.sites() > 0) device().kernels().run_sites({kernel}, stream);
+  void launch(const Kernel& kernel, const Launch& how) const {
+    if (kernel.sites() > 0) device().kernels().run_sites({kernel, how.gates}, how.stream);
   }
 
   Geometry geometry;
@@ -85,6 +101,8 @@ class LatticeState : public Handle<HaloSlot> {
   std::shared_ptr<FieldPool> pool;  ///< Made with the first field.
   std::vector<FaceEngine> engines;
   std::optional<Cut> latest_cut;
+  bool copied_t = false;         ///< In the latest call.
+  std::optional<bool> copies_t;  ///< If set, it overrules the tuner wherever copies will do.
   /// What the tuner may choose among. Only `boundary=auto` lets it change the rounding.
   std::span<const Cut> cuts =
       std::span(all_cuts)

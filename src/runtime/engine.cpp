@@ -189,8 +189,9 @@ Choice Engine::plainest_choice() const {
 
 Choice Engine::choose(std::size_t word_bytes, int spare_slot, const Trial& trial, bool use_cache) {
   Candidates candidates = list_candidates(context_, reach_);
-  candidates.variants = trial.variants;
+  candidates.variants.resize(trial.variants.size() - trial.optional_variants);
   if (candidates.is_single()) return {candidates.transports.front()};
+  candidates.variants = trial.variants;
 
   const std::string subject = concat("pattern=", pattern_hash_, ",word_bytes=", word_bytes,
                                      ",nodes=", node_hash_, ",operation=", trial.label);

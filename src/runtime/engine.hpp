@@ -70,6 +70,8 @@ struct Trial {
   std::string label{};
   /// Set if `run` includes other work. A choice that was made without it is then made again.
   const CallerWork* work = nullptr;
+  /// So many at the end of `variants` are tried only if the tuner has something else to decide.
+  std::size_t optional_variants = 0;
 };
 
 class Engine {

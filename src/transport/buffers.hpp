@@ -38,6 +38,8 @@ struct Carrier {
 struct SegmentLink {
   Carrier* carrier = nullptr;  ///< Null if the segment never leaves this rank.
   std::size_t link = 0;
+
+  friend bool operator==(const SegmentLink&, const SegmentLink&) = default;
 };
 
 struct Buffers {

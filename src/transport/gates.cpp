@@ -37,11 +37,19 @@ std::unique_ptr<Gates> Gates::of(Device& device, const Buffers& buffers) {
     gates->host_sends_ = links.sends.size();
     gates->host_receives_ = links.receives.size();
   }
-  const auto stays = [](const SegmentLink& segment) { return segment.carrier == nullptr; };
-  if (messages != sends + receives || std::ranges::any_of(buffers.departures, stays) ||
-      std::ranges::any_of(buffers.arrivals, stays)) {
-    return nullptr;
+  std::size_t with_segments = 0;
+  for (const bool sent : {true, false}) {
+    const std::vector<SegmentLink>& segments = sent ? buffers.departures : buffers.arrivals;
+    for (const SegmentLink& segment : segments) {
+      if (segment.carrier == nullptr) return nullptr;
+      const auto first = std::ranges::find(segments, segment);
+      gates->first_sharers_[sent ? 0 : 1].push_back(
+          static_cast<std::size_t>(first - segments.begin()));
+      if (&*first == &segment) ++with_segments;
+    }
   }
+  if (messages != with_segments) return nullptr;
+  gates->are_shared_ = messages != sends + receives;
 
   const std::size_t flag_bytes = (gates->host_sends_ + gates->host_receives_) * host_flag_bytes;
   gates->host_flags_ = Buffer(device, flag_bytes, Memory::pinned);

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <memory>
+#include <vector>
 
 #include "transport/buffers.hpp"
 
@@ -13,7 +14,7 @@ namespace seam::detail {
 
 class Gates {
  public:
-  /// Local. Null unless each segment is a message of its own, and a running kernel can hand it over
+  /// Local. Null unless each segment travels in a message, and a running kernel can hand that over
   /// where it lies.
   static std::unique_ptr<Gates> of(Device& device, const Buffers& buffers);
   /// Whether the messages lie where a running kernel can hand them over.
@@ -22,6 +23,13 @@ class Gates {
   /// Fills in all but the fields and what is done to them.
   void complete(FusedCall& call) const;
 
+  /// Several segments in one message have one gate between them, to be passed once for all.
+  [[nodiscard]] bool are_shared() const { return are_shared_; }
+  /// The first segment that travels in the same message as this one.
+  [[nodiscard]] std::size_t first_sharer(bool sent, std::size_t segment) const {
+    return first_sharers_[sent ? 0 : 1][segment];
+  }
+
   /// Whether this send of the host's channel is packed. It says so once.
   [[nodiscard]] bool take_packed(std::size_t link);
   void announce(std::size_t link);
@@ -29,6 +37,8 @@ class Gates {
  private:
   [[nodiscard]] Flag* host_flag(std::size_t position) const;
 
+  std::vector<std::size_t> first_sharers_[2];
+  bool are_shared_ = false;
   Buffer state_;
   Buffer table_;
   Buffer host_flags_;  // The sends', then the receives'.

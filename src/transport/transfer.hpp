@@ -62,8 +62,10 @@ class Transfer {
   void post_receives(std::size_t word_bytes);
   void withdraw();
 
-  /// Whether a fused kernel may run this. None may if it is watched, since it would wait.
-  [[nodiscard]] bool has_gates() const { return gates_ && !is_watched(); }
+  /// Null unless a fused kernel may run this. None may if it is watched, since it would wait.
+  [[nodiscard]] const Gates* gates() const { return is_watched() ? nullptr : gates_.get(); }
+  /// Whether each segment has a gate of its own.
+  [[nodiscard]] bool has_gates() const { return gates() != nullptr && !gates_->are_shared(); }
   /// A pack is in place of the steps up to `send`, and an unpack of those from `await_all` on.
   void run_fused(const FusedKernel& kernel, FusedCall call, std::size_t word_bytes, Stream stream);
 

@@ -44,6 +44,7 @@ void apply_operator(const double* from, double* to);
 namespace lattice_md {
 using namespace seam::lattice;
 extern const Spinor psi, in, out;
+extern const Gauge links;
 extern const Ghosts ghosts;
 extern const SpinorView field;
 extern const double* milc_links;

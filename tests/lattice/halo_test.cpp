@@ -87,8 +87,7 @@ constexpr Twist one_flavour{.a = 0.75, .b = -0.3};
 constexpr Twist two_flavours{.a = 0.9, .b = 0.2, .c = -0.45, .doublet = true};
 
 // One lattice serves them all, so a shape that outlived its call would spoil the next.
-TEST(Halos, EveryPayloadOneAfterAnother) {
-  const TestLattice lattice(MPI_COMM_WORLD, spread({4, 6, 4, 4}, all_dimensions), options());
+void expect_every_payload(const Lattice& lattice) {
   using enum Precision;
   const std::pair<SpinorFormat, Halo> cases[] = {
       {{.spins = 1}, {.depth = 1}},
@@ -116,6 +115,78 @@ TEST(Halos, EveryPayloadOneAfterAnother) {
   for (const auto& pair : cases) {
     SCOPED_TRACE(&pair - cases);
     expect_halo(lattice, pair.first, pair.second);
+  }
+}
+
+TEST(Halos, EveryPayloadOneAfterAnother) {
+  expect_every_payload(
+      TestLattice(MPI_COMM_WORLD, spread({4, 6, 4, 4}, all_dimensions), options()));
+}
+
+TEST(Halos, EveryPayloadWithTheFlagsInThePack) {
+  if (test::world_size() > 2) GTEST_SKIP() << "two ranks are enough";
+  expect_every_payload(
+      gpu_like_lattice(stacked({4, 6, 4, 4}, 3, 0b1101), "same_node=write,schedule=pipelined"));
+}
+
+TEST(Halos, CopiesOfTheTFacesHaveThePackKernelsBits) {
+  using enum Precision;
+  struct Case {
+    SpinorFormat format;
+    Halo halo;
+    bool copies;
+  };
+  const Case cases[] = {
+      {{.pad = 40}, {}, true},
+      {{.spins = 1, .precision = float32, .parity = Parity::odd}, {.depth = 3}, true},
+      {{.precision = fixed16, .slices = 3, .five_d_parity = true}, {.dimensions = 0b1000}, true},
+      {{.spins = 1, .precision = fixed8}, {.depth = 2}, true},
+      {{.pad = 40}, {.twist = one_flavour}, false},
+      {{}, {.project = true}, false},
+      {{}, {.wire = float32}, false},
+      {{}, {.dimensions = 0b0001}, false}};
+  for (const char* transport : {"same_node=off", "same_node=write"}) {
+    const TestLattice lattice(MPI_COMM_WORLD, stacked({4, 2, 2, 4}, 3, 0b1001), options(transport));
+    detail::qcd::LatticeState& state = detail::qcd::state_of(lattice);
+    for (const Case& next : cases) {
+      SCOPED_TRACE(&next - cases);
+      // First, so that the zones do not hold the right numbers already.
+      state.copies_t = true;
+      const Values copied = expect_halo(lattice, next.format, next.halo);
+      EXPECT_EQ(state.copied_t, next.copies);
+      state.copies_t = false;
+      EXPECT_EQ(distance(copied, expect_halo(lattice, next.format, next.halo)), 0);
+    }
+  }
+}
+
+TEST(Halos, PackingAndSendingApart) {
+  for (const char* transport : {"same_node=off", "send=mapped,receive=mapped,schedule=pipelined",
+                                "same_node=write,schedule=pipelined"}) {
+    SCOPED_TRACE(transport);
+    const Lattice lattice = gpu_like_lattice(stacked({2, 2, 2, 2}, 3, 0b1001), transport);
+    for (int round = 0; round < 4; ++round) {
+      const Function field = noise(lattice.geometry().extents, 12, round);
+      const Spinor spinor = make_spinor(lattice, {}, field);
+      const std::uint64_t before = lattice.counters().messages;
+      PendingHalo pending = pack(spinor);
+      spinor.set_zero();  // The faces have been taken.
+      expect_error(ErrorCode::invalid_state, "send", [&] { pending.test(3, Side::forward); });
+      EXPECT_EQ(lattice.counters().messages, before);
+      if (round == 0) {
+        pending.send();
+        pending.send();
+        while (!pending.test(3, Side::forward)) std::this_thread::yield();
+      }
+      if (round == 1) pending.wait(0, Side::backward);
+      if (round != 2) {
+        pending.wait();
+        expect_zones(pending, spinor, field, {}, 0);
+      }
+      pending.release();
+      EXPECT_EQ(lattice.counters().messages,
+                before + static_cast<std::uint64_t>(lattice.describe().messages));
+    }
   }
 }
 

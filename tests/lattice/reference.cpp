@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <limits>
 
+#include "support/deferred_device.hpp"
 #include "support/world.hpp"
 
 namespace seam::lattice::reference {
@@ -261,6 +262,11 @@ Options options(const std::string& text) {
 
 TestLattice::TestLattice(MPI_Comm comm, const Geometry& geometry, const Options& chosen)
     : Lattice(comm, geometry, chosen, test::device()) {}
+
+Lattice gpu_like_lattice(const Geometry& geometry, const std::string& text) {
+  return {MPI_COMM_WORLD, geometry, options(text),
+          test::backend() == Backend::host ? test::make_deferred_device() : test::device()};
+}
 
 std::vector<std::string> transports() {
   if (const std::optional<Path> path = test::tested_path()) {

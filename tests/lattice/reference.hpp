@@ -70,6 +70,9 @@ struct TestLattice : Lattice {
   TestLattice(MPI_Comm comm, const Geometry& geometry, const Options& chosen);
 };
 
+/// On the GPU, or on a host that behaves as one: there, too, kernels can pass the messages' flags.
+Lattice gpu_like_lattice(const Geometry& geometry, const std::string& text);
+
 /// Every way that the back end has to move a face, as option text.
 std::vector<std::string> transports();
 

@@ -36,11 +36,19 @@ struct NeighbourSum {
       calls += std::to_string(dimensions) + " ";
       launch({out.view(), in.view(), lattice.box(), reach, ghosts, dimensions}, on);
     };
-    apply({.interior = [&](Stream on) { calls = "interior ", launch(interior, on); },
-           .boundary = boundary,
-           .extra = [&](Stream) { calls += "extra "; },
-           .outputs = {out}},
-          in, {.depth = reach, .stream = stream});
+    Stencil stencil{.extra = [&](Stream) { calls += "extra "; }, .outputs = {out}};
+    if (has_interior) {
+      stencil.interior = [&](Stream on) { calls = "interior ", launch(interior, on); };
+      stencil.boundary = boundary;
+    }
+    if (has_single_pass) {
+      stencil.single_pass = [&](const Ghosts& ghosts, Stream on) {
+        ++single_passes;
+        launch(interior, on);
+        if (ghosts.dimensions != 0) boundary(ghosts, ghosts.dimensions, on);
+      };
+    }
+    apply(stencil, in, {.depth = reach, .stream = stream});
     add_expected(reach, chi);
   }
 
@@ -66,6 +74,9 @@ struct NeighbourSum {
   Spinor out = make_spinor(lattice, {.spins = 1}, chi);
   Values expected = values_of(out);
   std::string calls;
+  bool has_interior = true;
+  bool has_single_pass = false;
+  int single_passes = 0;
 };
 
 TEST(Stencils, BoundariesRunInAFixedOrder) {
@@ -92,6 +103,37 @@ TEST(Stencils, BoundariesRunInAFixedOrder) {
   alone.run(1);
   EXPECT_EQ(alone.calls, test::world_size() == 1 ? "interior extra " : "interior extra 8 ");
   EXPECT_EQ(alone.error(), 0);
+}
+
+TEST(Stencils, ASinglePassAloneRunsUnderAnyBoundaryMode) {
+  for (const char* text : {"", "boundary=fused,same_node=write", "boundary=auto"}) {
+    NeighbourSum sum(stacked({4, 2, 2, 2}, 3, 0b1010), text);
+    sum.has_interior = false;
+    sum.has_single_pass = true;
+    sum.run(2);
+    EXPECT_EQ(sum.calls, "extra 10 ");
+    EXPECT_EQ(sum.error(), 0);
+  }
+  NeighbourSum alone(stacked({2, 2, 2, 2}, 3), "");
+  alone.has_interior = false;
+  alone.has_single_pass = true;
+  alone.run(1);
+  EXPECT_EQ(alone.single_passes, 1);
+  EXPECT_EQ(alone.error(), 0);
+}
+
+TEST(Stencils, OnlyAutoLetsTheTunerChooseASinglePassOverAnInterior) {
+  for (const std::string mode : {"per_dimension", "fused", "auto"}) {
+    NeighbourSum sum(stacked({4, 2, 2, 2}, 3, 0b1010), "boundary=" + mode);
+    sum.has_single_pass = true;
+    sum.run(1);
+    EXPECT_EQ(sum.single_passes > 0, mode == "auto");
+    EXPECT_EQ(sum.error(), 0);
+    // The choice must not carry over to a stencil of the same name that has no single pass.
+    sum.has_single_pass = false;
+    sum.run(1);
+    EXPECT_EQ(sum.error(), 0);
+  }
 }
 
 TEST(Stencils, TuningRestoresTheOutputAndKeepsTheBoundaryMode) {

@@ -280,8 +280,12 @@ class DeferredDevice final : public HostDevice, Kernels {
         HostDevice::kernels().plan_moves(moves), runner_);
   }
   void run_sites(const SiteKernel& kernel, Stream stream) override {
-    runner_.launch(stream, [=, this] { HostDevice::kernels().run_sites(kernel, {}); });
+    if (quirks_.at_site_gates && kernel.gates.state != nullptr) quirks_.at_site_gates(kernel.gates);
+    launch_through_gates(*this, kernel.gates, stream, [&] {
+      runner_.launch(stream, [=, this] { HostDevice::kernels().run_sites(kernel, {}); });
+    });
   }
+  bool passes_site_gates() const override { return true; }
   std::unique_ptr<FusedKernel> plan_fused(const FusedRows& rows) override {
     return plan_deferred_fused(*this, rows);
   }

@@ -11,6 +11,10 @@
 
 #include "backend/device.hpp"
 
+namespace seam::detail {
+struct SiteGates;
+}  // namespace seam::detail
+
 namespace seam::test {
 
 /// Where it differs from an ordinary GPU, and what a test wants to see of it.
@@ -23,6 +27,7 @@ struct Quirks {
   std::function<void()> at_early_wait{};  ///< A wait is queued before its flags are raised.
   std::function<void(std::span<const std::byte>, bool to_host, Stream)> at_prefetch{};
   std::function<void(std::size_t bytes)> at_allocate{};  ///< It may throw.
+  std::function<void(const detail::SiteGates&)> at_site_gates{};  ///< A launch passes some.
 };
 
 std::shared_ptr<detail::Device> make_deferred_device(Quirks quirks = {});

@@ -7,6 +7,22 @@ namespace {
 
 using namespace detail;
 
+template <class Fold>
+void through(Device& device, std::span<const Gate> gates, Stream stream, Fold fold) {
+  for (const Gate& gate : gates) {
+    Flag* const awaited = gate.on_host != nullptr ? gate.on_host : gate.open;
+    if (awaited == nullptr) continue;
+    retry_on_stream(device, stream,
+                    [=] { return __atomic_exchange_n(awaited, 0, __ATOMIC_ACQ_REL) != 0; });
+  }
+  fold();
+  for (const Gate& gate : gates) {
+    if (gate.passed == nullptr) continue;
+    retry_on_stream(device, stream,
+                    [=] { return __atomic_store_n(gate.passed, 1, __ATOMIC_RELEASE), true; });
+  }
+}
+
 class DeferredFused final : public FusedKernel {
  public:
   DeferredFused(Device& device, const FusedRows& rows)
@@ -21,7 +37,7 @@ class DeferredFused final : public FusedKernel {
 
   void run(const FusedCall& call, Stream stream) const override {
     if (const FieldPart* field = call.pack.field) {
-      through({call.pack.gates, sends_}, stream, [&] {
+      through(device_, {call.pack.gates, sends_}, stream, [&] {
         const Reducer parts{call.reducer.scalar, call.reducer.combine};
         pack_->run({{.reducer = parts, .target_places = call.pack.places}, *field, *field}, stream);
       });
@@ -29,7 +45,7 @@ class DeferredFused final : public FusedKernel {
     if (const FieldPart* field = call.unpack.field) {
       if (groups_ != nullptr && !field->is_stand_in())
         groups_->run({call.reducer, *field, call.group_mask, call.mask}, stream);
-      through({call.unpack.gates, receives_}, stream, [&] {
+      through(device_, {call.unpack.gates, receives_}, stream, [&] {
         unpack_->run({{call.reducer, call.unpack.places, nullptr, call.mask}, *field, *field},
                      stream);
       });
@@ -39,22 +55,6 @@ class DeferredFused final : public FusedKernel {
   void take_up(const FusedCall& /*call*/, Stream /*stream*/) const override {}  // Nothing is left.
 
  private:
-  template <class Fold>
-  void through(std::span<const Gate> gates, Stream stream, Fold fold) const {
-    for (const Gate& gate : gates) {
-      Flag* const awaited = gate.on_host != nullptr ? gate.on_host : gate.open;
-      if (awaited == nullptr) continue;
-      retry_on_stream(device_, stream,
-                      [=] { return __atomic_exchange_n(awaited, 0, __ATOMIC_ACQ_REL) != 0; });
-    }
-    fold();
-    for (const Gate& gate : gates) {
-      if (gate.passed == nullptr) continue;
-      retry_on_stream(device_, stream,
-                      [=] { return __atomic_store_n(gate.passed, 1, __ATOMIC_RELEASE), true; });
-    }
-  }
-
   Device& device_;
   std::unique_ptr<FoldKernel> pack_;
   std::unique_ptr<FoldKernel> unpack_;
@@ -67,6 +67,23 @@ class DeferredFused final : public FusedKernel {
 
 std::unique_ptr<FusedKernel> plan_deferred_fused(Device& device, const FusedRows& rows) {
   return std::make_unique<DeferredFused>(device, rows);
+}
+
+void launch_through_gates(Device& device, const SiteGates& gates, Stream stream,
+                          const std::function<void()>& launch) {
+  std::vector<Gate> sends;
+  std::vector<Gate> receives;
+  for (unsigned face = 0; face < 8; ++face) {
+    if (face < gates.faces && gates.send_gate[face] == face) sends.push_back(gates.sends[face]);
+    if (gates.receives != nullptr && (gates.receives_in_use >> face & 1) != 0)
+      receives.push_back(gates.receives[face]);
+  }
+  if (gates.sends == nullptr) return through(device, receives, stream, launch);
+  through(device, sends, stream, launch);
+  for (const Gate& gate : receives) {
+    retry_on_stream(device, stream,
+                    [=] { return __atomic_load_n(gate.open, __ATOMIC_ACQUIRE) != 0; });
+  }
 }
 
 }  // namespace seam::test

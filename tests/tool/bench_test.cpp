@@ -94,6 +94,18 @@ TEST(Bench, FieldTimesEachOperation) {
   EXPECT_EQ(run["seconds"].size(), 14U);
 }
 
+TEST(Bench, LatticeTimesEachStageAndTheCallWithoutIt) {
+  const Launch run = seam_bench(
+      2, "lattice --extents 2x2x2x4 --type float32 --tuned-only --parts --omit pack,messages");
+  expect_verified(run, {{"float32/stages/omitted/1", "messages"}});
+  EXPECT_GT(run["float32/default_seconds"], 0);
+  EXPECT_GT(run["float32/stages/omitted_seconds"], 0);
+  for (const std::string stage : {"pack", "copies", "messages", "interior", "boundary"}) {
+    EXPECT_GT(run["float32/stages/" + stage + "/alone_seconds"], 0);
+    EXPECT_GT(run["float32/stages/" + stage + "/without_seconds"], 0);
+  }
+}
+
 TEST(Bench, PeersRunsWithARankLeftEmpty) {
   for (const std::string flags : {"", "--interiors zero --setups 2"}) {
     const Launch run = seam_bench(3, "peers box:2x1x1 pipe:1 --order 2,5 --samples 1 " + flags);
@@ -126,6 +138,7 @@ TEST(Bench, BadArgumentsAreNamed) {
       {"lattice --extents 4x4x4x4x", "--extents 4x4x4x4x is not of the form"},
       {"lattice --extents 4x0x4x4", "each part of --extents takes a whole number from 2"},
       {"lattice --type int32", "--type takes float32|float64"},
+      {"lattice --omit pack,rim", "interior or boundary, not \"rim\""},
       {"overlap", "one rank exchanges nothing"}};
   for (const auto& [arguments, cause] : cases) {
     EXPECT_TRUE(seam_bench(1, arguments).refused(cause)) << arguments;

@@ -51,7 +51,12 @@ class [[nodiscard]] SEAM_API PendingHalo {
   /// Calls `release`. An error there disables the lattice.
   ~PendingHalo();
 
-  /// Local. Moves messages along, and says whether `wait` for this zone would return at once.
+  /// Collective. Sends the faces that `pack` has taken. It does nothing if they have been sent,
+  /// and `wait` and `release` call it.
+  void send();
+
+  /// Local, once sent. Moves messages along, and says whether `wait` for this zone would return at
+  /// once.
   bool test(int mu, Side side);
   /// Collective. Later work on the exchange's stream may read this zone, or all of them.
   void wait(int mu, Side side);
@@ -80,10 +85,15 @@ SEAM_API void prepare(const Spinor& field, const Halo& halo = {}, int in_flight 
 /// Collective. Packs the faces and sends them. Later work on the stream may change the field.
 SEAM_API PendingHalo start(const Spinor& field, const Halo& halo = {});
 
+/// Collective. `start` without the sending, which `PendingHalo::send` does. It only queues work,
+/// whereas sending through MPI makes the host wait for the pack.
+SEAM_API PendingHalo pack(const Spinor& field, const Halo& halo = {});
+
 /// Collective. `start`, then `wait`.
 SEAM_API PendingHalo exchange(const Spinor& field, const Halo& halo = {});
 
-/// The caller's operator, as functions that launch its kernels on the stream they are given.
+/// The caller's operator, as functions that launch its kernels on the stream they are given. It
+/// has `interior` and `boundary`, or `single_pass`, or all three.
 struct Stencil {
   /// All that needs no ghost zone.
   std::function<void(Stream)> interior{};
@@ -92,10 +102,13 @@ struct Stencil {
   std::function<void(const Ghosts&, Dimensions, Stream)> boundary{};
   /// Optional. Other work to do while the messages travel.
   std::function<void(Stream)> extra{};
-  /// What the three write. The tuner calls them many times, and then restores these fields.
+  /// What the functions write. The tuner calls them many times, and then restores these fields.
   std::vector<Spinor> outputs{};
   /// Stencils of different names are tuned apart. No spaces.
   std::string name = "stencil";
+  /// The whole operator, once all zones are in. If there is an interior too, the tuner chooses
+  /// between them under `boundary=auto`.
+  std::function<void(const Ghosts&, Stream)> single_pass{};
 };
 
 /// Collective. Exchanges the halo of `in` while the interior runs, and then runs the boundary.

@@ -10,6 +10,7 @@
 
 #include <array>
 #include <complex>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <seam/field.hpp>
@@ -77,6 +78,9 @@ struct Hop {
   /// In a partitioned dimension that is left out, hops across the edge of the box are dropped.
   Dimensions dimensions = all_dimensions;
   Stream stream{};
+  /// Other work to do while the faces travel. It is called once, and must leave `out`, `in` and
+  /// `x` alone. What it throws is passed on once the exchange is over.
+  std::function<void(Stream)> extra{};
 };
 
 /// Collective. Acts on each slice of fields with 4 spins and 3 colours.

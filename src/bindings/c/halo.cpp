@@ -65,6 +65,15 @@ seam_status seam_halo_start(seam_spinor* spinor, const seam_halo* halo, seam_tic
                            [&] { return seam::lattice::start(spinor->handle, to_halo(halo)); });
 }
 
+seam_status seam_halo_pack(seam_spinor* spinor, const seam_halo* halo, seam_ticket* ticket) {
+  return start_with_ticket(spinor, ticket,
+                           [&] { return seam::lattice::pack(spinor->handle, to_halo(halo)); });
+}
+
+seam_status seam_halo_send(seam_spinor* spinor, seam_ticket ticket) {
+  return status_of([&] { live(spinor).in_flight[ticket].send(); });
+}
+
 seam_status seam_halo_exchange(seam_spinor* spinor, const seam_halo* halo, seam_ticket* ticket) {
   return start_with_ticket(spinor, ticket,
                            [&] { return seam::lattice::exchange(spinor->handle, to_halo(halo)); });
@@ -113,6 +122,12 @@ seam_status seam_stencil_apply(const seam_stencil* stencil, const seam_spinor* i
                                     seam::Stream stream) {
         const seam_ghosts plain = to_c_ghosts(ghosts);
         given.boundary(&plain, dimensions, stream.native(), given.context);
+      };
+    }
+    if (given.single_pass != nullptr) {
+      converted.single_pass = [&given](const seam::lattice::Ghosts& ghosts, seam::Stream stream) {
+        const seam_ghosts plain = to_c_ghosts(ghosts);
+        given.single_pass(&plain, stream.native(), given.context);
       };
     }
     for (const seam_spinor* output : array(given.outputs, given.output_count, "outputs")) {

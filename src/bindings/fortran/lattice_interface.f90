@@ -56,11 +56,12 @@ module seam_lattice_interface
   end type
 
   type, bind(C) :: c_stencil
-    type(c_funptr) :: interior, boundary, extra = c_null_funptr
+    type(c_funptr) :: interior = c_null_funptr, boundary = c_null_funptr, extra = c_null_funptr
     type(c_ptr) :: context, outputs = c_null_ptr
     integer(c_size_t) :: output_count = 0
     type(c_ptr) :: name = c_null_ptr
-    integer(c_int64_t) :: reserved(4) = 0
+    type(c_funptr) :: single_pass = c_null_funptr
+    integer(c_int64_t) :: reserved(3) = 0
   end type
 
   abstract interface
@@ -100,6 +101,8 @@ module seam_lattice_interface
   procedure(copy_function), bind(C, name="seam_spinor_copy_to") :: c_spinor_copy_to
   procedure(copy_function), bind(C, name="seam_spinor_copy_from") :: c_spinor_copy_from
   procedure(begin_function), bind(C, name="seam_halo_start") :: c_halo_start
+  procedure(begin_function), bind(C, name="seam_halo_pack") :: c_halo_pack
+  procedure(ticket_function), bind(C, name="seam_halo_send") :: c_halo_send
   procedure(begin_function), bind(C, name="seam_halo_exchange") :: c_halo_exchange
   procedure(ticket_function), bind(C, name="seam_halo_wait") :: c_halo_wait
   procedure(ticket_function), bind(C, name="seam_halo_release") :: c_halo_release

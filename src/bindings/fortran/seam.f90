@@ -14,7 +14,8 @@ module seam
     seam_action, seam_apply, seam_apply_transposed, seam_gather, seam_scatter, &
     seam_update_ghosts, seam_reduce_ghosts, seam_apply_ignoring_flags, seam_gather_owned, &
     seam_transform
-  use seam_halos, only: seam_halo, seam_pending_halo, seam_ghosts, seam_boundary_work
+  use seam_halos, only: seam_halo, seam_pending_halo, seam_ghosts, seam_boundary_work, &
+    seam_single_pass_work
   use seam_handles, only: seam_counters, seam_description, seam_work
   use seam_lattice_interface, only: seam_spinor_view, seam_float32, seam_float64, seam_fixed16, &
     seam_fixed8, seam_same_precision, seam_even, seam_odd, seam_both_parities, seam_ukqcd, &

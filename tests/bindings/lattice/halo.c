@@ -86,7 +86,8 @@ static void test_whole_sites(const seam_lattice* lattice) {
   OK(seam_spinor_component(odd, 1, 1, &part));
   OK(seam_spinor_free(&odd));
   OK(seam_halo_prepare(field, &halo, 2));
-  OK(seam_halo_start(field, &halo, &deep));
+  OK(seam_halo_pack(field, &halo, &deep));
+  OK(seam_halo_send(field, deep));
   OK(seam_halo_exchange(part, NULL, &shallow));
 
   for (int zone = 0; zone < 8; ++zone) {
@@ -203,6 +204,11 @@ static void shift_boundary(const seam_ghosts* ghosts, unsigned dimensions, void*
   }
 }
 
+static void shift_at_once(const seam_ghosts* ghosts, void* stream, void* context) {
+  shift_interior(stream, context);
+  shift_boundary(ghosts, ghosts->dimensions, stream, context);
+}
+
 static void shift_extra(void* stream, void* context) {
   (void)stream;
   ++((shift*)context)->extra_calls;
@@ -236,12 +242,15 @@ static void test_stencil(const seam_lattice* lattice) {
                                 .output_count = 1,
                                 .name = "up"};
   OK(seam_stencil_apply(&stencil, in, NULL));
+  const seam_stencil again = {
+      .single_pass = shift_at_once, .context = &fields, .outputs = &out, .output_count = 1};
+  OK(seam_stencil_apply(&again, in, NULL));
   OK(seam_spinor_store(out, all_numbers((size_t)SITES * SLICES * 12), &order, NULL));
   for (int n = 0; n < SITES; ++n) {
     locate(n, x);
     const int site = (parity_of(x) * SLICES + 1) * HALF + n / 2;
     ++x[3];
-    for (int k = 0; k < 12; ++k) EXPECT(numbers[12 * site + k] == value(x, 1, k));
+    for (int k = 0; k < 12; ++k) EXPECT(numbers[12 * site + k] == 2 * value(x, 1, k));
   }
   EXPECT(fields.extra_calls > 0);
   OK(seam_spinor_free(&source));

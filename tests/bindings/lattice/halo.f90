@@ -96,7 +96,8 @@ contains
     call part%init_component(odd, 2)
     call odd%free()
     call halo%prepare(part)
-    call halo%start(part, pending)
+    call halo%pack(part, pending)
+    call pending%send()
     call halo%start(part, pending, stat, message)
     call expect_error(seam_error_invalid_state, "in flight")
     do mu = 2, 4, 2
@@ -192,6 +193,14 @@ contains
     end do
   end subroutine
 
+  subroutine shift_at_once(ghosts, stream)
+    type(seam_ghosts), intent(in) :: ghosts
+    type(c_ptr), intent(in) :: stream
+
+    call shift_interior(stream)
+    call shift_boundary(ghosts, ghosts%dimensions, stream)
+  end subroutine
+
   subroutine shift_extra(stream)
     type(c_ptr), intent(in) :: stream
 
@@ -216,12 +225,14 @@ contains
     in_view = in%view()
     out_view = out%view()
     call halo%apply(in, shift_interior, shift_boundary, [out], shift_extra, "up")
+    call halo%apply(in, outputs=[out], single_pass=shift_at_once)
 
     allocate (psi(3, 4, 0:sites / 2 - 1, 2, 0:1))
     call out%store(psi, seam_host_order(seam_ukqcd))
     do n = 0, sites - 1
       x = locate(n, local)
-      call expect(all(psi(:, :, n / 2, 1, parity_of(x)) == values(x + [0, 0, 0, 1], 1)), "shift")
+      call expect(all(psi(:, :, n / 2, 1, parity_of(x)) == 2 * values(x + [0, 0, 0, 1], 1)), &
+                  "shift")
     end do
     call expect(extra_calls > 0, "extra work")
     call in%free()

@@ -1,0 +1,169 @@
+// How the built-in operators' launches, flags and copies are arranged must not show in a result.
+#include <gtest/gtest.h>
+
+#include <chrono>
+#include <thread>
+
+#include "lattice/reference.hpp"
+#include "lattice/state.hpp"
+#include "support/deferred_device.hpp"
+#include "support/world.hpp"
+
+namespace seam::lattice::reference {
+namespace {
+
+using detail::qcd::all_cuts;
+using detail::qcd::state_of;
+
+// The Wilson and the staggered term, twice in a row, so that the second halo depends on the first.
+struct TwoSteps {
+  TwoSteps(const Lattice& on, Precision spinors)
+      : lattice(on), precision(spinors), fat(links(1)), long_links(links(3)) {}
+
+  [[nodiscard]] Gauge links(int length) const {
+    return make_gauge(lattice, noise(lattice.geometry().extents, 9, length),
+                      {std::min(precision, Precision::float32), length});
+  }
+
+  [[nodiscard]] Values run(std::size_t cut, Hop hop = {}) const {
+    state_of(lattice).cuts = std::span(all_cuts).subspan(cut, 1);
+    Values all;
+    for (const int spins : {4, 1}) {
+      const Spinor field(lattice, {.spins = spins, .precision = precision, .slices = 2});
+      field.set_random(cut);
+      for (const Spinor& out : {field.even(), field.odd()}) {
+        hop.a = 0.3;
+        hop.x = &out;
+        hop.dagger = !hop.dagger;
+        if (spins == 4) wilson_hop(out, fat, field, hop);
+        if (spins == 1) staggered_hop(out, fat, long_links, field, hop);
+      }
+      const Values values = values_of(field);
+      all.insert(all.end(), values.begin(), values.end());
+    }
+    return all;
+  }
+
+  Lattice lattice;
+  Precision precision;
+  Gauge fat;
+  Gauge long_links;
+};
+
+// Through MPI, each dimension has a launch of its own, and the Hops tests check that path.
+TEST(Schedules, FlagsInTheKernelsAndCopiesOfTheTFacesKeepTheBits) {
+  if (test::world_size() > 2) GTEST_SKIP() << "two ranks are enough";
+  const Geometry geometry = stacked({4, 4, 4, 4}, 3, all_dimensions);
+  const Lattice plain = gpu_like_lattice(geometry, "schedule=stepwise");
+  const Lattice others[] = {
+      gpu_like_lattice(geometry, "same_node=write,schedule=pipelined"),
+      gpu_like_lattice(geometry, "send=mapped,receive=mapped,schedule=pipelined")};
+  for (const Precision precision : {Precision::float64, Precision::float32, Precision::fixed16}) {
+    const TwoSteps oracle(plain, precision);
+    const TwoSteps steps[] = {{others[0], precision}, {others[1], precision}};
+    for (std::size_t cut = 0; cut < 3; ++cut) {
+      SCOPED_TRACE(detail::concat("precision ", static_cast<int>(precision), ", cut ", cut));
+      const Values expected = oracle.run(cut);
+      EXPECT_EQ(distance(steps[0].run(cut), expected), 0);
+      if (cut != 0) continue;
+      EXPECT_EQ(distance(steps[1].run(cut), expected), 0);
+      state_of(others[0]).copies_t = true;
+      EXPECT_EQ(distance(steps[0].run(cut), expected), 0);
+      EXPECT_TRUE(state_of(others[0]).copied_t);
+      state_of(others[0]).copies_t = false;
+    }
+  }
+}
+
+TEST(Schedules, KernelsPassTheFlagsOfFacesThatShareAMessage) {
+  if (test::backend() != Backend::host) GTEST_SKIP() << "the host stands in for a GPU";
+  for (const bool on_node : {true, false}) {
+    std::string launches;
+    const auto note = [&](const detail::SiteGates& gates) {
+      launches += gates.sends == nullptr ? "release " : gates.receives ? "send+await " : "send ";
+    };
+    const Lattice lattice(MPI_COMM_WORLD, spread({2, 2, 2, 2}, all_dimensions),
+                          options(on_node ? "same_node=write" : "send=mapped,receive=mapped,schedule=pipelined"),
+                          test::make_deferred_device({.at_site_gates = note}));
+    const Function links = noise(lattice.geometry().extents, 9, 1);
+    const Function psi = noise(lattice.geometry().extents, 12, 2);
+    const Gauge gauge = make_gauge(lattice, links);
+    const Spinor out(lattice);
+    launches.clear();
+    wilson_hop(out, gauge, make_spinor(lattice, {}, psi));
+    EXPECT_EQ(launches, on_node ? "send+await release " : "send ");
+    EXPECT_LT(distance(values_of(out), sample(wilson(links, psi, false), lattice, {})), 1e-13);
+  }
+}
+
+// The other rank's pack runs out of patience, and its last block takes up what was left.
+TEST(Schedules, ARankThatKeepsItsZonesLongOnlyDelaysTheNextPack) {
+  if (test::world_size() != 2) GTEST_SKIP() << "for two ranks";
+  const Lattice lattice =
+      gpu_like_lattice(stacked({8, 8, 8, 2}, 3, 0b0001), "same_node=write,schedule=pipelined");
+  const Spinor field(lattice, {.spins = 1});
+  const auto zone_after = [&](int seed, bool lingers) {
+    field.set_random(static_cast<std::uint64_t>(seed));
+    const PendingHalo pending = exchange(field);
+    if (lingers) std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    Values zone(8 * 8 * 8 * 3);
+    pending.store(3, Side::forward, zone);
+    return zone;
+  };
+  const Values expected[] = {zone_after(0, false), zone_after(1, false)};
+  for (int round = 0; round < 4; ++round)
+    EXPECT_EQ(distance(zone_after(round % 2, test::world_rank() == 0), expected[round % 2]), 0);
+}
+
+TEST(Schedules, TheTunerTriesCopiesOnlyIfItRunsAnyway) {
+  if (test::backend() != Backend::host || test::world_size() > 2)
+    GTEST_SKIP() << "the host stands in for a GPU";
+  for (const bool tunes : {false, true}) {
+    const Spinor* watched = nullptr;
+    bool copied = false;
+    const auto device = test::make_deferred_device({.at_copy = [&](const void*, const void* from) {
+      copied |= watched != nullptr && from == watched->view().data[0];
+    }});
+    const Spinor field(Lattice(MPI_COMM_WORLD, stacked({2, 2, 2, 2}, 3, 0b1000),
+                               options(tunes ? "receive=auto" : ""), device));
+    watched = &field;
+    prepare(field);
+    EXPECT_EQ(field.lattice().describe().tuned, tunes);
+    EXPECT_EQ(copied, tunes);
+  }
+}
+
+TEST(Schedules, ExtraWorkRunsOnceACallAndItsErrorLeavesNoRankWaiting) {
+  if (test::world_size() > 2) GTEST_SKIP() << "two ranks are enough";
+  const Geometry geometry = stacked({2, 2, 2, 4}, 3, 0b1000);
+  const TwoSteps steps(gpu_like_lattice(geometry, "same_node=write,schedule=pipelined"),
+                       Precision::float32);
+  int calls = 0;
+  for (std::size_t cut = 0; cut < 3; ++cut)
+    EXPECT_EQ(distance(steps.run(cut, {.extra = [&](Stream) { ++calls; }}), steps.run(cut)), 0);
+  EXPECT_EQ(calls, 3 * 4);
+
+  const TwoSteps tuned_steps(TestLattice(MPI_COMM_WORLD, geometry, options("boundary=auto")),
+                             Precision::float64);
+  const Spinor in(tuned_steps.lattice);
+  const Spinor out(tuned_steps.lattice);
+  calls = 0;
+  const auto extra = [&](Stream) {
+    if (++calls == 1 && test::world_rank() == 0) throw std::domain_error("the caller's");
+  };
+  const auto hop = [&](Dimensions dimensions) {
+    wilson_hop(out, tuned_steps.fat, in, {.dimensions = dimensions, .extra = extra});
+  };
+  if (test::world_rank() == 0) {
+    EXPECT_THROW(hop(all_dimensions), std::domain_error);
+  } else {
+    hop(all_dimensions);
+  }
+  EXPECT_TRUE(tuned_steps.lattice.describe().tuned);
+  hop(all_dimensions);
+  hop(0);
+  EXPECT_EQ(calls, 3);
+}
+
+}  // namespace
+}  // namespace seam::lattice::reference
