@@ -53,7 +53,7 @@ Vector smeared_source(const Spinor& b, const Spinor& scratch, Vector links,
                       const Problem& problem) {
   const Lattice& lattice = b.lattice();
   for (auto site = links.begin(); site != links.end(); site += 72) std::fill_n(site + 54, 18, 0.0);
-  const Gauge spatial(lattice, links);
+  const Gauge spatial(lattice, links, {problem.links.precision});
 
   Vector source = to_host(b);
   const auto [x0, y0, z0, t0] = lattice.origin();
@@ -121,7 +121,8 @@ Vector correlator(MPI_Comm comm, const Spinor& solution, int ls) {
 Pion solve_pion(MPI_Comm comm, const Lattice& lattice, const Vector& links,
                 const Problem& problem) {
   const int ls = problem.ls;
-  const SpinorFormat format{.slices = components * ls, .five_d_parity = ls > 1};
+  const SpinorFormat format{
+      .precision = problem.links.precision, .slices = components * ls, .five_d_parity = ls > 1};
   const Spinor b(lattice, format), x(lattice, format), work(lattice, format);
   const Gauge gauge(lattice, links, problem.links);
 

@@ -11,7 +11,7 @@ namespace example {
 /// The operator is M = diagonal - H / 2. H is the Wilson hop, plus the fifth hop if `ls` exceeds 1.
 struct Problem {
   double diagonal = 4.1;
-  seam::lattice::GaugeFormat links{};
+  seam::lattice::GaugeFormat links{};  ///< Its precision is that of the hops' spinors too.
   int ls = 1;            ///< 1, or the even extent of a domain wall's fifth dimension.
   double wall_mass = 0;  ///< The quark mass of a domain wall.
   int source_time = 0;

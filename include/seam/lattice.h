@@ -1,4 +1,4 @@
-/* Seam's C interface to the lattice halo. The headers in <seam/lattice/> define the operations,
+/* Seam's C interface to the lattice. The headers in <seam/lattice/> define the operations,
  * and <seam/seam.h> the conventions for errors, arrays, options and streams.
  *
  * Dimensions 0 to 3 are x, y, z and t. In a set of dimensions, bit mu stands for dimension mu.
@@ -270,6 +270,84 @@ typedef struct seam_stencil {
 /** Exchanges the halo of `in` while the interior runs, and then runs the boundary. */
 SEAM_API seam_status seam_stencil_apply(const seam_stencil* stencil, const seam_spinor* in,
                                         const seam_halo* halo);
+
+/* ---- Gauge fields and hopping terms. Calls are collective unless they say otherwise. ---- */
+
+typedef struct seam_gauge seam_gauge;
+
+/** Start from seam_default_gauge_format, which sets `internal`, or pass NULL. */
+typedef struct seam_gauge_format {
+  seam_precision precision;    /**< SEAM_FLOAT64, SEAM_FLOAT32 or SEAM_FIXED16. */
+  int numbers;                 /**< Kept of each link: 18 or, if the links are in SU(3), 12 or 8. */
+  int length;                  /**< The sites that a link spans: 1 or 3. */
+  double boundary_phase[4][2]; /**< [mu][re, im]. Multiplies links that cross the lattice's edge. */
+  double anisotropy;           /**< Divides the links in x, y and z. */
+  uint64_t internal[8];
+} seam_gauge_format;
+
+/** Periodic, isotropic links of length 1, as 18 numbers in double precision. */
+SEAM_API seam_gauge_format seam_default_gauge_format(void);
+
+/** `links` is a seam_scalar array in MILC order, [parity][index][mu][row][column][re, im], or four
+ * separate ones in QDP order. Fails on all ranks or none, leaving NULL. */
+SEAM_API seam_status seam_gauge_create(const seam_lattice* lattice, seam_field links,
+                                       const seam_gauge_format* format, seam_gauge** gauge);
+/** Sets `*gauge` to NULL. It is one of its lattice's fields. */
+SEAM_API seam_status seam_gauge_free(seam_gauge** gauge);
+
+/** Means of Re tr / 3. */
+typedef struct seam_plaquette {
+  double mean, spatial, temporal;
+} seam_plaquette;
+
+SEAM_API seam_status seam_gauge_plaquette(const seam_gauge* gauge, seam_plaquette* plaquette);
+SEAM_API seam_status seam_gauge_link_trace(const seam_gauge* gauge, double* trace);
+
+/** Links with their phases and anisotropy, for kernels: number k = 6 * row + 2 * column + (0 or 1).
+ */
+typedef struct seam_link_view {
+  seam_spinor_view links; /**< Slice mu holds U_mu. */
+  /** U_mu on the `length` layers behind the box, indexed as a ghost zone. Its data are NULL unless
+   * mu is partitioned. */
+  seam_spinor_view behind[4];
+} seam_link_view;
+
+/** Local. For links that are kept as 18 floating-point numbers. */
+SEAM_API seam_status seam_gauge_get_view(const seam_gauge* gauge, seam_link_view* view);
+
+/** T = a (1 +- i b gamma_5 + c swap), where the swap is that of a doublet's flavours. Without a
+ * twist, a, b and c must stay 1, 0 and 0. */
+typedef struct seam_twist_factors {
+  seam_twist kind;
+  double a, b, c;
+} seam_twist_factors;
+
+/** out = x + a D in. Start from seam_default_hop, which sets `internal`, or pass NULL. */
+typedef struct seam_hop {
+  double a;
+  const seam_spinor* x; /**< NULL is zero. It may be `out` or `in`. */
+  int dagger;
+  seam_precision wire; /**< Of the halo, or SEAM_SAME_PRECISION for the fields'. */
+  unsigned dimensions; /**< In those left out, hops across the edge of the box are dropped. */
+  void* stream;
+  seam_overlap extra; /**< Other work to do while the faces travel, or NULL. It is called once. */
+  void* context;
+  seam_twist_factors twist;   /**< T D in place of D, and under `dagger` its adjoint. */
+  seam_twist_factors x_twist; /**< T x in place of x, and under `dagger` T^+ x. */
+  uint64_t internal[8];
+} seam_hop;
+
+/** out = D in, on the null stream. */
+SEAM_API seam_hop seam_default_hop(void);
+
+SEAM_API seam_status seam_wilson_hop(seam_spinor* out, const seam_gauge* links,
+                                     const seam_spinor* in, const seam_hop* hop);
+/** Local. */
+SEAM_API seam_status seam_fifth_hop(seam_spinor* out, double mass, const seam_spinor* in,
+                                    const seam_hop* hop);
+SEAM_API seam_status seam_staggered_hop(seam_spinor* out, const seam_gauge* fat_links,
+                                        const seam_gauge* long_links, const seam_spinor* in,
+                                        const seam_hop* hop);
 
 #ifdef __cplusplus
 }

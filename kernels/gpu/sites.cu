@@ -27,8 +27,16 @@ __device__ inline bool keeps_receive_gate(const SiteGates& gates) {
   return threadIdx.x < 8 && (gates.receives_in_use >> threadIdx.x & 1) != 0;
 }
 
+// A kernel may say how many of its blocks must fit a multiprocessor, which bounds its registers.
+// 0 leaves that to the compiler.
 template <class Kernel>
-__global__ void __launch_bounds__(block_sites)
+constexpr int resident_blocks = 0;
+template <class Kernel>
+  requires(Kernel::resident_blocks > 0)
+constexpr int resident_blocks<Kernel> = Kernel::resident_blocks;
+
+template <class Kernel>
+__global__ void __launch_bounds__(block_sites, resident_blocks<Kernel>)
     for_each_site(const SEAM_IN_PLACE Kernel kernel, const SiteGates gates) {
   // Beside a pack, one block stays until that is over, so that what follows comes after both.
   const bool outlasts_pack = gates.overlapped && blockIdx.x + 1 == gridDim.x;
@@ -96,7 +104,8 @@ __device__ unsigned pack_pieces(const Kernel& kernel, const GatedPack& plan, uns
 // Only the last block to finish waits for good: for what the others left, and then for the faces
 // that come in.
 template <class Kernel>
-__global__ void __launch_bounds__(block_sites, (std::is_same_v<Kernel, qcd::PackWilson<double>> ? 4 : 6))
+__global__ void __launch_bounds__(block_sites,
+                                  (std::is_same_v<Kernel, qcd::PackWilson<double>> ? 4 : 6))
     pack_through_gates(const SEAM_IN_PLACE Kernel kernel, const SEAM_IN_PLACE GatedPack plan) {
   const SiteGates& gates = plan.gates;
   GateState& state = *gates.state;

@@ -1,5 +1,6 @@
-// The hopping terms. One kernel does the interior, the boundary or both, as its arguments say, so
-// a site's sum has the same bits whichever launch computes it.
+// What the hopping terms share, and the staggered and fifth ones. One kernel does the interior, the
+// boundary or both, as its arguments say, so a site's sum has the same bits whichever launch
+// computes it.
 #pragma once
 
 #include <seam/lattice/link_view.hpp>
@@ -57,6 +58,7 @@ struct HopArguments : XpayArguments {
     bool remote;
     int index;  ///< In the field, or if `remote` in the ghost zone.
     int link;   ///< The same for the link, which going backward is the neighbour's.
+    int start;  ///< The coordinate that the link leads from, not wrapped around the box.
   };
 
   struct HopSite : Site {
@@ -76,134 +78,68 @@ struct HopArguments : XpayArguments {
     if (site.later == 0) return false;
     site.ghost_hops = site.later >= 8 ? 8 : site.later >= 4 ? 4 : site.later >= 2 ? 2 : 1;
     site.later -= site.ghost_hops;
-#ifdef __CUDA_ARCH__
-    // Or all eight neighbours' addresses would be worked out ahead, and held in registers.
-    asm volatile("" : "+r"(site.x[0]), "+r"(site.x[1]), "+r"(site.x[2]), "+r"(site.x[3]));
-#endif
     return true;
   }
 
-  template <int Mu>
-  [[nodiscard]] SEAM_SITE_FUNCTION Neighbour neighbour(HopSite site, int step) const {
+  /// It never indexes `site.x` by `mu`, which would move the site out of a GPU's registers.
+  [[nodiscard]] SEAM_SITE_FUNCTION Neighbour neighbour(const HopSite& site, int mu,
+                                                       int step) const {
     const Box& box = ghosts.box;
-    const int extent = box.extents[Mu];
+    const int extent = box.extents[mu];
     const int here = box.index(site);
-    int& position = site.x[Mu];
-    position += step;
-    if (holds(box.partitioned, Mu) && (position < 0 || position >= extent)) {
-      return {holds(site.ghost_hops, Mu), true, ghosts.index(Mu, site),
-              step > 0 ? here : box.face_index(Mu, position - step, site)};
+    const int from = mu == 0 ? site.x[0] : mu == 1 ? site.x[1] : mu == 2 ? site.x[2] : site.x[3];
+    const int start = step > 0 ? from : from + step;
+    int to = from + step;
+    if (holds(box.partitioned, mu) && (to < 0 || to >= extent)) {
+      return {holds(site.ghost_hops, mu), true,
+              box.face_index(mu, to + (to < 0 ? ghosts.depth : -extent), site),
+              step > 0 ? here : box.face_index(mu, from, site), start};
     }
     // Three steps can go twice round an extent of 2.
     for (int turn = 0; turn < (step == 1 || step == -1 ? 1 : 2); ++turn) {
-      position += position < 0 ? extent : position >= extent ? -extent : 0;
+      to += to < 0 ? extent : to >= extent ? -extent : 0;
     }
-    const int there = box.index(site);
-    return {local_hops, false, there, step > 0 ? here : there};
+    Site next;
+    SEAM_UNROLL
+    for (int nu = 0; nu < 4; ++nu) next.x[nu] = nu == mu ? to : site.x[nu];
+    const int there = box.index(next);
+    return {local_hops, false, there, step > 0 ? here : there, start};
   }
 
-  /// Starts to load the words of a hop's link.
+  /// A link is read once for each parity and slice, by neighbouring blocks, and a spinor eight
+  /// times, far apart. Streaming the links keeps them from pushing the spinors out of L2.
   template <class Real>
-  SEAM_SITE_FUNCTION void fetch(Real (&link)[18], const LinkStorage& gauge, LinkForm form, int mu,
-                                int step, int parity, const Neighbour& next) const {
-    const SiteArray sites = step > 0      ? gauge.links.sites(parity, mu)
-                            : next.remote ? gauge.behind[mu].sites(1 - parity)
-                                          : gauge.links.sites(1 - parity, mu);
+  SEAM_SITE_FUNCTION static void stream_link(Real (&link)[18], LinkForm form,
+                                             const SiteArray& sites, int index) {
+    fetch_link(link, form, sites, index, []<class Chunk>(const Chunk* chunk) {
 #ifdef __CUDA_ARCH__
-    // With one parity and slice, a link is read once and a spinor eight times. Streaming the links
-    // keeps them from pushing the spinors out of L2.
-    if (copies.count() == 1) {
-      fetch_link(link, form, sites, next.link, []<class Chunk>(const Chunk* chunk) {
-        using Bits = std::conditional_t<sizeof(Chunk) == 8, float2,
-                                        std::conditional_t<sizeof(Real) == 8, double2, float4>>;
-        return with_bits_of<Chunk>(__ldcs(reinterpret_cast<const Bits*>(chunk)));
-      });
-      return;
-    }
+      using Bits = std::conditional_t<sizeof(Chunk) == 8, float2,
+                                      std::conditional_t<sizeof(Real) == 8, double2, float4>>;
+      return with_bits_of<Chunk>(__ldcs(reinterpret_cast<const Bits*>(chunk)));
+#else
+      return *chunk;
 #endif
-    fetch_link(link, form, sites, next.link, [](const auto* chunk) { return *chunk; });
+    });
+  }
+
+  /// Starts to load the words of a hop's link, in any form.
+  template <class Real>
+  SEAM_SITE_FUNCTION static void fetch(Real (&link)[18], const LinkStorage& gauge, int mu, int step,
+                                       int parity, const Neighbour& next) {
+    const SiteArray sites = step < 0 && next.remote
+                                ? gauge.behind[mu].sites(1 - parity)
+                                : gauge.links.sites(step > 0 ? parity : 1 - parity, mu);
+    stream_link(link, gauge.form.in<Real>(), sites, next.link);
   }
 
   /// Makes a matrix of the words, and returns the factor that it still lacks.
-  template <int Mu, class Real>
-  SEAM_SITE_FUNCTION static Real expand(Real (&link)[18], const LinkStorage& gauge, LinkForm form,
-                                        const Site& site, int step) {
-    const Real factor = expand_link(link, form);
-    if (form.numbers == 18) return factor;
-    gauge.factors[Mu].apply_phase(link, site.x[Mu] + (step < 0 ? step : 0),
-                                  step < 0 ? -step : step);
-    return factor * static_cast<Real>(gauge.factors[Mu].scale);
-  }
-
-  /// Says to the compiler that doubles are never paired with fixed point.
   template <class Real>
-  SEAM_SITE_FUNCTION static LinkForm form_of(const LinkStorage& gauge) {
-    return {gauge.form.numbers, sizeof(Real) == 4 && gauge.form.fixed};
-  }
-};
-
-template <class Real, bool Fixed>
-struct WilsonHop : HopArguments {
-  LinkStorage gauge;
-
-  SEAM_SITE_FUNCTION void operator()(int item, int copy) const {
-    const int parity = copies.parity(copy);
-    const int slice = copies.slice(copy);
-    HopSite site;
-    if (!first_pass(item, parity, site)) return;
-    do {
-      Real sum[24] = {};
-      add_hop<0, +1>(sum, site, parity, slice);
-      add_hop<0, -1>(sum, site, parity, slice);
-      add_hop<1, +1>(sum, site, parity, slice);
-      add_hop<1, -1>(sum, site, parity, slice);
-      add_hop<2, +1>(sum, site, parity, slice);
-      add_hop<2, -1>(sum, site, parity, slice);
-      add_hop<3, +1>(sum, site, parity, slice);
-      add_hop<3, -1>(sum, site, parity, slice);
-      finish<Fixed>(sum, parity, slice, ghosts.box.index(site));
-    } while (next_pass(site));
-  }
-
- private:
-  template <int Mu, int Step>
-  SEAM_SITE_FUNCTION void add_hop(Real (&sum)[24], const HopSite& site, int parity,
-                                  int slice) const {
-    const Neighbour next = neighbour<Mu>(site, Step);
-    if (!next.wanted) return;
-    Real link[18];
-    fetch(link, gauge, form_of<Real>(gauge), Mu, Step, parity, next);
-
-    const Real s = dagger ? Step : -Step;
-    Real half[12];
-    if (next.remote) {
-      ghosts.zone[Mu][Step > 0].sites(1 - parity, slice).load(next.index, half);
-      SEAM_UNROLL
-      for (Real& value : half) value *= static_cast<Real>(Mu == 3 ? t_factor : 1);
-    } else {
-      load_projected<Mu>(half, s, sites_of<Real, Fixed>(in, 1 - parity, slice), next.index);
-    }
-    const Real weight = expand<Mu>(link, gauge, form_of<Real>(gauge), site, Step);
-    Real moved[12];
-    multiply<(Step < 0)>(&moved[0], link, &half[0]);
-    multiply<(Step < 0)>(&moved[6], link, &half[6]);
-    add_rebuilt<Mu>(sum, s, weight, moved);
-  }
-
-  template <int Mu>
-  SEAM_SITE_FUNCTION static void load_projected(Real (&half)[12], Real s, SiteArray sites,
-                                                int index) {
-    if constexpr (Mu == 3 && !Fixed) {
-      // The t projector only selects two spins, so the other two need not be read.
-      if (s < 0) sites.data += times(12, sites.stride) * sizeof(Real);
-      sites.load(index, half);
-      SEAM_UNROLL
-      for (Real& value : half) value *= 2;
-    } else {
-      Real psi[24];
-      sites.load(index, psi);
-      project<Mu>(half, s, psi);
-    }
+  SEAM_SITE_FUNCTION static Real expand(Real (&link)[18], const LinkStorage& gauge, int mu,
+                                        const Neighbour& next) {
+    const Real factor = expand_link(link, gauge.form.in<Real>());
+    if (gauge.form.numbers == 18) return factor;
+    gauge.factors[mu].apply_phase(link, next.start, gauge.length);
+    return factor * static_cast<Real>(gauge.factors[mu].scale);
   }
 };
 
@@ -219,44 +155,35 @@ struct StaggeredHop : HopArguments {
     if (!first_pass(item, parity, site)) return;
     do {
       Real sum[6] = {};
-      for (int length = 1; length <= 3; length += 2) {
-        add_hops<0>(sum, site, length, parity, slice);
-        add_hops<1>(sum, site, length, parity, slice);
-        add_hops<2>(sum, site, length, parity, slice);
-        add_hops<3>(sum, site, length, parity, slice);
+      SEAM_NO_UNROLL
+      for (int hop = 0; hop < 8; ++hop) {
+        const LinkStorage& gauge = hop < 4 ? fat_links : long_links;
+        add_hop<false>(sum, site, gauge, hop % 4, parity, slice);
+        add_hop<true>(sum, site, gauge, hop % 4, parity, slice);
       }
       finish<Fixed>(sum, parity, slice, ghosts.box.index(site));
     } while (next_pass(site));
   }
 
  private:
-  template <int Mu>
-  SEAM_SITE_FUNCTION void add_hops(Real (&sum)[6], const HopSite& site, int length, int parity,
-                                   int slice) const {
-    SEAM_UNROLL
-    for (int side = 0; side < 2; ++side) {
-      const bool forward = side == 1;
-      const int step = forward ? length : -length;
-      const Neighbour next = neighbour<Mu>(site, step);
-      if (!next.wanted) continue;
-      Real link[18];
-      const LinkStorage& gauge = length == 1 ? fat_links : long_links;
-      fetch(link, gauge, form_of<Real>(gauge), Mu, step, parity, next);
-      Real chi[6];
-      if (next.remote) {
-        ghosts.zone[Mu][side].sites(1 - parity, slice).load(next.index, chi);
-      } else {
-        sites_of<Real, Fixed>(in, 1 - parity, slice).load(next.index, chi);
-      }
-      const Real weight = expand<Mu>(link, gauge, form_of<Real>(gauge), site, step);
-      Real moved[6];
-      if (forward) {
-        multiply<false>(moved, link, chi);
-      } else {
-        multiply<true>(moved, link, chi);
-      }
-      add_vector(sum, forward != dagger ? weight : -weight, false, moved);
+  template <bool Forward>
+  SEAM_SITE_FUNCTION void add_hop(Real (&sum)[6], const HopSite& site, const LinkStorage& gauge,
+                                  int mu, int parity, int slice) const {
+    if (!local_hops && !holds(site.ghost_hops, mu)) return;
+    const Neighbour next = neighbour(site, mu, Forward ? gauge.length : -gauge.length);
+    if (!next.wanted) return;
+    Real link[18] = {};
+    fetch(link, gauge, mu, Forward ? 1 : -1, parity, next);
+    Real chi[6];
+    if (next.remote) {
+      ghosts.zone[mu][Forward].sites(1 - parity, slice).load(next.index, chi);
+    } else {
+      sites_of<Real, Fixed>(in, 1 - parity, slice).load(next.index, chi);
     }
+    const Real weight = expand(link, gauge, mu, next);
+    Real moved[6];
+    multiply<!Forward>(moved, link, chi);
+    add_vector(sum, Forward != dagger ? weight : -weight, false, moved);
   }
 };
 

@@ -5,10 +5,10 @@
 
 #include "kernels/arguments.hpp"
 #include "kernels/lattice/fields.hpp"
-#include "kernels/lattice/hops.hpp"
 #include "kernels/lattice/links.hpp"
 #include "kernels/lattice/pack.hpp"
 #include "kernels/lattice/sources.hpp"
+#include "kernels/lattice/unrolled_wilson.hpp"
 
 namespace seam::detail {
 
@@ -27,13 +27,22 @@ struct SiteGates {
 };
 
 struct SiteKernel {
-  std::variant<qcd::Convert, qcd::FillRandom, qcd::FillSource, qcd::SetPoint, qcd::LoadLinks,
-               qcd::ExpandLinks, qcd::MeasureLinks, qcd::PackSites, qcd::PackWilson<double>,
-               qcd::PackWilson<float>, qcd::WilsonHop<double, false>, qcd::WilsonHop<float, false>,
-               qcd::WilsonHop<float, true>, qcd::StaggeredHop<double, false>,
-               qcd::StaggeredHop<float, false>, qcd::StaggeredHop<float, true>,
-               qcd::FifthHop<double, false>, qcd::FifthHop<float, false>,
-               qcd::FifthHop<float, true>>
+  std::variant<
+      qcd::Convert, qcd::FillRandom, qcd::FillSource, qcd::SetPoint, qcd::LoadLinks,
+      qcd::ExpandLinks, qcd::MeasureLinks, qcd::PackSites, qcd::PackWilson<double>,
+      qcd::PackWilson<float>, qcd::WilsonHop<double, false>, qcd::WilsonHop<float, false>,
+      qcd::WilsonHop<float, true>, qcd::StaggeredHop<double, false>,
+      qcd::StaggeredHop<float, false>, qcd::StaggeredHop<float, true>, qcd::FifthHop<double, false>,
+      qcd::FifthHop<float, false>, qcd::FifthHop<float, true>,
+      qcd::TwistingWilsonHop<double, false>, qcd::TwistingWilsonHop<float, false>,
+      qcd::TwistingWilsonHop<float, true>, qcd::UnrolledWilsonHop<double, false, 18, true>,
+      qcd::UnrolledWilsonHop<double, false, 12, true>,
+      qcd::UnrolledWilsonHop<float, false, 18, true>,
+      qcd::UnrolledWilsonHop<float, false, 12, true>,
+      qcd::UnrolledWilsonHop<float, false, 12, false>,
+      qcd::UnrolledWilsonHop<float, false, 8, true>, qcd::UnrolledWilsonHop<float, true, 18, true>,
+      qcd::UnrolledWilsonHop<float, true, 18, false>, qcd::UnrolledWilsonHop<float, true, 12, true>,
+      qcd::UnrolledWilsonHop<float, true, 12, false>, qcd::UnrolledWilsonHop<float, true, 8, true>>
       which;
   SiteGates gates{};  ///< Only if `Device::passes_site_gates`.
 };

@@ -127,17 +127,10 @@ struct PackWilson : PackArguments {
   }
 
  private:
-  /// gamma_5 swaps the upper and the lower spins.
   SEAM_SITE_FUNCTION void twist(Real (&psi)[24], int parity, int slice, int source) const {
-    Real sum[24] = {};
-    if (doublet) field.sites(parity, slice ^ 1).load(source, sum);
-    SEAM_UNROLL
-    for (int k = 0; k < 24; ++k) sum[k] = psi[k] + c * sum[k];
-    const Real signed_b = doublet && (slice & 1) != 0 ? -sign * b : sign * b;
-    SEAM_UNROLL
-    for (int k = 0; k < 24; k += 6) add_vector(&sum[k], signed_b, true, &psi[(k + 12) % 24]);
-    SEAM_UNROLL
-    for (int k = 0; k < 24; ++k) psi[k] = a * sum[k];
+    Real other[24] = {};
+    if (doublet) field.sites(parity, slice ^ 1).load(source, other);
+    qcd::twist(psi, other, a, doublet && (slice & 1) != 0 ? -sign * b : sign * b, c);
   }
 };
 

@@ -5,13 +5,16 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <seam/lattice/view.hpp>
 
 // Sites and spinors stay in registers only if every loop over them is unrolled.
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
 #define SEAM_UNROLL _Pragma("unroll")
+#define SEAM_NO_UNROLL _Pragma("unroll 1")
 #else
 #define SEAM_UNROLL
+#define SEAM_NO_UNROLL
 #endif
 
 namespace seam::detail::qcd {
@@ -87,6 +90,25 @@ SEAM_SITE_FUNCTION Site face_site(const Box& box, int mu, int parity, int index,
   return site;
 }
 
+/// Divides numbers below 2^28, which a box's sites are, by a multiplication and a shift.
+class Divisor {
+ public:
+  Divisor() = default;
+  explicit Divisor(int divisor) {
+    while (1 << (shift_ - 28) < divisor) ++shift_;
+    factor_ = static_cast<std::uint32_t>(
+        ((std::uint64_t{1} << shift_) - 1) / static_cast<std::uint64_t>(divisor) + 1);
+  }
+
+  [[nodiscard]] SEAM_SITE_FUNCTION int into(int number) const {
+    return static_cast<int>(std::uint64_t{static_cast<std::uint32_t>(number)} * factor_ >> shift_);
+  }
+
+ private:
+  std::uint32_t factor_ = 0;
+  int shift_ = 28;
+};
+
 /// The sites that one launch of a stencil covers, each of them once.
 class Region {
  public:
@@ -98,6 +120,7 @@ class Region {
     region.depth_ = depth;
     region.avoided_ = avoided;
     region.items_ = box.half_volume();
+    for (int mu = 0; mu < 3; ++mu) region.rows_[mu] = Divisor(box.extents[mu] / (mu == 0 ? 2 : 1));
     return region;
   }
 
@@ -118,8 +141,14 @@ class Region {
   /// False for an item that has no site.
   SEAM_SITE_FUNCTION bool find(const Box& box, int parity, int item, Site& site) const {
     if (faces_ == 0) {
-      site = box.site(parity, item);
-      return (near(box, site) & avoided_) == 0;
+      // `Box::site`, whose three divisions would be a twentieth of a fixed-point Wilson term.
+      const int row = rows_[0].into(item);
+      const int plane = rows_[1].into(row);
+      const int t = rows_[2].into(plane);
+      const int y = row - plane * box.extents[1];
+      const int z = plane - t * box.extents[2];
+      site = {{2 * item - row * box.extents[0] + ((y + z + t + parity) & 1), y, z, t}};
+      return avoided_ == 0 || (near(box, site) & avoided_) == 0;
     }
     const int mu = item >= begin_[3] ? 3 : item >= begin_[2] ? 2 : item >= begin_[1] ? 1 : 0;
     site = face_site(box, mu, parity, item - begin_[mu], depth_, box.extents[mu] - layers(box, mu));
@@ -148,6 +177,7 @@ class Region {
   Dimensions faces_ = 0;
   int begin_[4] = {};
   int items_ = 0;
+  Divisor rows_[3];
 };
 
 }  // namespace seam::detail::qcd

@@ -74,7 +74,11 @@ std::shared_ptr<GaugeState> allocate_gauge(const Lattice& lattice, const GaugeFo
   for (int mu = 0; form.numbers != 18 && mu < 4; ++mu) {
     view.internal.factors[mu] = factors_of(format, state_of(lattice).place, mu);
   }
-  return std::make_shared<GaugeState>(GaugeState{words, format, {}, view});
+  auto gauge = std::make_shared<GaugeState>(GaugeState{words, format, {}, view});
+  constexpr std::byte zeros[16] = {};
+  gauge->buffers.push_back(upload(state_of(lattice).device(), std::span<const std::byte>(zeros)));
+  gauge->view.internal.zeros = gauge->buffers.back().data<std::byte>();
+  return gauge;
 }
 
 // `defects` are those of dimension `mu`, even sites first.
@@ -149,7 +153,7 @@ void keep_links_behind(GaugeState& gauge, const Ghosts& ghosts) {
   for (int mu = 0; mu < 4; ++mu) {
     if (!holds(ghosts.dimensions, mu)) continue;
     const SpinorView& zone = ghosts.zone[mu][static_cast<int>(Side::backward)];
-    const Buffer& kept = gauge.behind.emplace_back(device, 2 * zone.slice_bytes);
+    const Buffer& kept = gauge.buffers.emplace_back(device, 2 * zone.slice_bytes);
     device.copy(kept.data(), zone.data[0], kept.bytes(), {});
     gauge.view.internal.behind[mu] =
         lay_out(kept.data(), {0, 2}, zone.stride, zone.reals, zone.precision);

@@ -10,7 +10,7 @@ namespace seam::detail::qcd {
 struct GaugeState {
   Spinor links;
   lattice::GaugeFormat format;
-  std::vector<Buffer> behind{};  ///< The memory of the view's links from behind.
+  std::vector<Buffer> buffers{};  ///< The rest of what the view points to.
   LinkView view{};
 };
 

@@ -90,6 +90,7 @@ Faces faces_read(const Spinor& out, const Spinor& in, const Hop& hop, int depth)
           {.depth = depth,
            .project = in.format().spins == 4,
            .dagger = hop.dagger,
+           .twist = hop.dagger ? hop.twist : std::nullopt,
            .wire = hop.wire,
            .dimensions = hop.dimensions,
            .stream = hop.stream}};
@@ -114,13 +115,70 @@ bool reads_out(const XpayArguments& xpay) {
   return xpay.has_x && (is_x(0) || is_x(1));
 }
 
+void refuse_twists(const Hop& hop) {
+  if (hop.twist || hop.x_twist)
+    fail(ErrorCode::invalid_argument, "only the Wilson term takes a twist");
+}
+
+// Returns it with the sign that `dagger` gives b.
+TwistArguments checked_twist(const std::optional<Twist>& twist, const Spinor& in, bool dagger) {
+  if (!twist) return {};
+  [[maybe_unused]] const Faces checks_twists(in, {.twist = twist, .dimensions = 0});
+  return {true, twist->doublet, twist->a, dagger ? -twist->b : twist->b, twist->c};
+}
+
+struct HopTwists {
+  TwistArguments before;
+  TwistArguments after;
+  TwistArguments of_x;
+};
+
+HopTwists checked_twists(const XpayArguments& xpay, const Spinor& in, const Hop& hop) {
+  HopTwists twists;
+  (hop.dagger ? twists.before : twists.after) = checked_twist(hop.twist, in, hop.dagger);
+  twists.of_x = checked_twist(hop.x_twist, in, hop.dagger);
+  if (hop.x_twist && !xpay.has_x)
+    fail(ErrorCode::invalid_argument, "`x_twist` has no `x` to twist");
+  if (twists.of_x.doublet && reads_out(xpay)) {
+    fail(ErrorCode::invalid_argument, "`x` cannot be `out` if its twist reads the other flavour");
+  }
+  return twists;
+}
+
+// False if there is no unrolled kernel for these formats. Each costs seconds to compile, so only
+// those exist that the general one is clearly behind.
+bool launch_unrolled(const LatticeState& state, const Launch& how, const WilsonArguments& wilson) {
+  if (!UnrolledWilsonArguments::can_do(wilson) || std::getenv("X_GENERAL")) return false;
+  const bool alone = wilson.ghosts.box.partitioned == 0 && !std::getenv("X_HALO");
+  const auto launches = [&]<class Real, bool Fixed, int Numbers, bool Halo>() {
+    if (wilson.in.precision != (Fixed ? Precision::fixed16 : precision_of<Real>) ||
+        wilson.gauge.form.numbers != Numbers || !(Halo || alone)) {
+      return false;
+    }
+    state.launch(UnrolledWilsonHop<Real, Fixed, Numbers, Halo>{UnrolledWilsonArguments(wilson)},
+                 how);
+    return true;
+  };
+  return launches.operator()<double, false, 18, true>() ||
+         launches.operator()<double, false, 12, true>() ||
+         launches.operator()<float, false, 18, true>() ||
+         launches.operator()<float, false, 12, false>() ||
+         launches.operator()<float, false, 12, true>() ||
+         launches.operator()<float, false, 8, true>() ||
+         launches.operator()<float, true, 18, false>() ||
+         launches.operator()<float, true, 18, true>() ||
+         launches.operator()<float, true, 12, false>() ||
+         launches.operator()<float, true, 12, true>() ||
+         launches.operator()<float, true, 8, true>();
+}
+
 // Under `per_dimension` each launch adds its hops to every site that has them. Under the other
 // cuts one launch does all of a site, as on one rank.
 class HopWork : public OverlappedWork {
  public:
   HopWork(const Spinor& out, const XpayArguments& xpay, const Faces& faces,
-          const LinkStorage& links, const LinkStorage* long_links)
-      : xpay_(xpay), faces_(faces), links_(links), long_links_(long_links) {
+          const LinkStorage& links, const LinkStorage* long_links, const HopTwists& twists)
+      : xpay_(xpay), faces_(faces), links_(links), long_links_(long_links), twists_(twists) {
     name = long_links == nullptr ? "seam.wilson" : "seam.staggered";
     // The tuner need not save a field that the call overwrites unread.
     if (reads_out(xpay)) outputs = {&out, 1};
@@ -151,10 +209,17 @@ class HopWork : public OverlappedWork {
 
  private:
   void launch(const HopArguments& arguments, const Launch& stream) const {
-    if (long_links_ == nullptr) {
-      launch_in_precision<WilsonHop>(faces_.state(), stream, arguments, links_);
-    } else {
-      launch_in_precision<StaggeredHop>(faces_.state(), stream, arguments, links_, *long_links_);
+    if (long_links_ != nullptr) {
+      return launch_in_precision<StaggeredHop>(faces_.state(), stream, arguments, links_,
+                                               *long_links_);
+    }
+    // A launch without the local hops adds to `out`, which has the twisted `x` already.
+    const WilsonArguments wilson{arguments, links_, twists_.before, twists_.after,
+                                 arguments.local_hops ? twists_.of_x : TwistArguments{}};
+    if (wilson.twists_each_hop()) {
+      launch_in_precision<TwistingWilsonHop>(faces_.state(), stream, wilson);
+    } else if (!launch_unrolled(faces_.state(), stream, wilson)) {
+      launch_in_precision<WilsonHop>(faces_.state(), stream, wilson);
     }
   }
 
@@ -162,6 +227,7 @@ class HopWork : public OverlappedWork {
   const Faces& faces_;
   const LinkStorage& links_;
   const LinkStorage* long_links_;
+  const HopTwists& twists_;
 };
 
 void apply_hop(const Spinor& out, const Gauge& links, const Gauge* long_links, const Spinor& in,
@@ -169,17 +235,20 @@ void apply_hop(const Spinor& out, const Gauge& links, const Gauge* long_links, c
   const bool wilson = long_links == nullptr;
   XpayArguments xpay;
   const LinkStorage* views[2] = {};
+  HopTwists twists;
   std::optional<Faces> faces;
   state_of(out).check(
       [&] {
         xpay = checked_xpay(out, in, hop, wilson ? 4 : 1, 1);
         views[0] = &checked_links(links, 1, out);
         if (!wilson) views[1] = &checked_links(*long_links, 3, out);
+        if (!wilson) refuse_twists(hop);
+        twists = checked_twists(xpay, in, hop);
         faces.emplace(faces_read(out, in, hop, wilson ? 1 : 3));
         faces->leave_t_factor_to_receiver();
       },
       [&] { return faces->signature(wilson ? "wilson_hop" : "staggered_hop"); });
-  HopWork work(out, xpay, *faces, *views[0], views[1]);
+  HopWork work(out, xpay, *faces, *views[0], views[1], twists);
   work.extra = &hop.extra;
   run_overlapped(*faces, work);
 }
@@ -199,6 +268,7 @@ void staggered_hop(const Spinor& out, const Gauge& fat_links, const Gauge& long_
 void fifth_hop(const Spinor& out, double mass, const Spinor& in, const Hop& hop) {
   const LatticeState& state = state_of(out);
   state.local_call("seam::lattice::fifth_hop", [&] {
+    refuse_twists(hop);
     const SpinorFormat& format = out.format();
     if (format.five_d_parity && format.slices % 2 != 0) {
       fail(ErrorCode::invalid_argument, "under 5-d parity the fifth hop needs an even number of ",

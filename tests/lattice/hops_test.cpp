@@ -15,11 +15,6 @@ using detail::qcd::Cut;
 constexpr GaugeFormat twisted_edges{.boundary_phase = {1.0, i, Complex(0.6, -0.8), -1.0},
                                     .anisotropy = 1.25};
 
-void force(const Lattice& lattice, Cut cut) {
-  detail::qcd::state_of(lattice).cuts =
-      std::span(detail::qcd::all_cuts).subspan(static_cast<std::size_t>(cut), 1);
-}
-
 GaugeFormat spanning(int length, GaugeFormat format) {
   format.length = length;
   return format;

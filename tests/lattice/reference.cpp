@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <limits>
 
+#include "lattice/state.hpp"
 #include "support/deferred_device.hpp"
 #include "support/world.hpp"
 
@@ -110,6 +111,33 @@ Function noise(const Coordinates& extents, int numbers, int seed) {
   };
 }
 
+Values orthonormalised(Values matrix) {
+  const auto dot = [&](std::size_t a, std::size_t b) {
+    Complex sum = 0;
+    for (std::size_t k = 0; k < 3; ++k) sum += std::conj(matrix[a + k]) * matrix[b + k];
+    return sum;
+  };
+  // Twice, since rows that are nearly parallel lose digits the first time.
+  for (const std::size_t row : {0U, 3U, 3U}) {
+    const Complex overlap = row == 0 ? 0 : dot(0, row);
+    for (std::size_t k = 0; k < 3; ++k) matrix[row + k] -= overlap * matrix[k];
+    const double norm = std::sqrt(dot(row, row).real());
+    for (std::size_t k = 0; k < 3; ++k) matrix[row + k] /= norm;
+  }
+  for (std::size_t k = 0; k < 3; ++k) {
+    const std::size_t m = (k + 1) % 3;
+    const std::size_t n = (k + 2) % 3;
+    matrix[6 + k] = std::conj(matrix[m] * matrix[3 + n] - matrix[n] * matrix[3 + m]);
+  }
+  return matrix;
+}
+
+Function special_unitary(const Coordinates& extents, int seed) {
+  return [numbers = noise(extents, 9, seed)](Coordinates site, int mu) {
+    return orthonormalised(numbers(site, mu));
+  };
+}
+
 Function with_phases(const Function& links, const Coordinates& extents, const GaugeFormat& format) {
   return [=](Coordinates site, int mu) {
     Complex factor = mu < 3 ? 1 / format.anisotropy : 1;
@@ -153,6 +181,15 @@ Function fifth(const Function& psi, int slices, double mass, bool dagger) {
     const Values up = (s == slices - 1 ? -mass : 1) * psi(site, wrapped(s + 1, slices));
     const Values down = (s == 0 ? -mass : 1) * psi(site, wrapped(s - 1, slices));
     return up + down + (dagger ? -1 : 1) * (gamma(4) * (down + -1 * up));
+  };
+}
+
+Function twisted(const Function& psi, const Twist& twist, bool dagger) {
+  return [=](Coordinates site, int slice) {
+    const double b = (twist.doublet && slice % 2 == 1) != dagger ? -twist.b : twist.b;
+    Values sum = psi(site, slice);
+    sum = sum + i * b * (gamma(4) * sum);
+    return twist.a * (twist.doublet ? sum + twist.c * psi(site, slice ^ 1) : sum);
   };
 }
 
@@ -266,6 +303,11 @@ TestLattice::TestLattice(MPI_Comm comm, const Geometry& geometry, const Options&
 Lattice gpu_like_lattice(const Geometry& geometry, const std::string& text) {
   return {MPI_COMM_WORLD, geometry, options(text),
           test::backend() == Backend::host ? test::make_deferred_device() : test::device()};
+}
+
+void force(const Lattice& lattice, detail::qcd::Cut cut) {
+  detail::qcd::state_of(lattice).cuts =
+      std::span(detail::qcd::all_cuts).subspan(static_cast<std::size_t>(cut), 1);
 }
 
 std::vector<std::string> transports() {

@@ -10,6 +10,10 @@
 #include <string>
 #include <vector>
 
+namespace seam::detail::qcd {
+enum class Cut;
+}  // namespace seam::detail::qcd
+
 namespace seam::lattice::reference {
 
 using Complex = std::complex<double>;
@@ -34,6 +38,11 @@ int parity_of(const Coordinates& site);
 /// Periodic, different everywhere, and exact in single precision.
 Function noise(const Coordinates& extents, int numbers, int seed);
 
+/// The matrix of SU(3) that Gram and Schmidt make from the first two rows of a 3 x 3 one.
+Values orthonormalised(Values matrix);
+/// Links that are periodic and different everywhere.
+Function special_unitary(const Coordinates& extents, int seed);
+
 /// Says whether the hop from a site counts.
 using HopFilter = std::function<bool(Coordinates, int mu, int step)>;
 
@@ -41,6 +50,7 @@ Function with_phases(const Function& links, const Coordinates& extents, const Ga
 Function wilson(const Function& links, const Function& psi, bool dagger, const HopFilter& = {});
 Function staggered(const Function& fat, const Function& long_links, const Function& chi);
 Function fifth(const Function& psi, int slices, double mass, bool dagger);
+Function twisted(const Function& psi, const Twist& twist, bool dagger);
 Function xpay(const Function& x, double a, const Function& y);
 Plaquette plaquette(const Function& links, const Coordinates& extents);
 
@@ -72,6 +82,9 @@ struct TestLattice : Lattice {
 
 /// On the GPU, or on a host that behaves as one: there, too, kernels can pass the messages' flags.
 Lattice gpu_like_lattice(const Geometry& geometry, const std::string& text);
+
+/// Leaves the tuner no other cut.
+void force(const Lattice& lattice, detail::qcd::Cut cut);
 
 /// Every way that the back end has to move a face, as option text.
 std::vector<std::string> transports();

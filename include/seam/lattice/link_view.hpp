@@ -24,6 +24,12 @@ struct LinkForm {
   [[nodiscard]] SEAM_SITE_FUNCTION constexpr int words() const {
     return !fixed ? numbers : numbers == 18 ? 10 : numbers / 2;
   }
+
+  /// Itself, but known not to be fixed if its words are doubles.
+  template <class Word>
+  [[nodiscard]] SEAM_SITE_FUNCTION constexpr LinkForm in() const {
+    return {numbers, sizeof(Word) == 4 && fixed};
+  }
 };
 
 inline constexpr int fixed_link_unit = 32767;
@@ -75,9 +81,10 @@ SEAM_SITE_FUNCTION void fetch_link(Real (&link)[18], LinkForm form, const lattic
 template <int Numbers, class Real>
 SEAM_SITE_FUNCTION void unpair(Real (&link)[18]) {
   for (int k = Numbers - 2; k >= 0; k -= 2) {
-    const auto pair = with_bits_of<BitsOf<Real>>(link[k / 2]);
-    link[k] = static_cast<std::int16_t>(pair & 0xffff);
-    link[k + 1] = static_cast<std::int16_t>(pair >> 16);
+    std::int16_t pair[2];
+    __builtin_memcpy(pair, &link[k / 2], sizeof(pair));
+    link[k] = pair[0];
+    link[k + 1] = pair[1];
   }
 }
 
@@ -206,6 +213,7 @@ struct LinkStorage {
   LinkForm form;
   int length = 1;
   LinkFactors factors[4];
+  std::byte* zeros = nullptr;  ///< 16 bytes of them, for hops that are to add nothing.
 };
 
 }  // namespace seam::detail::qcd
@@ -246,8 +254,7 @@ struct LinkView {
     const int index =
         remote ? box.face_index(mu, position + internal.length, site) : box.index(wrapped);
 
-    const detail::qcd::LinkForm form{internal.form.numbers,
-                                     sizeof(Word) == 4 && internal.form.fixed};
+    const detail::qcd::LinkForm form = internal.form.in<Word>();
     const detail::qcd::LinkFactors& factors = internal.factors[mu];
     Word link[18] = {};
     fetch_link(link, form, sites, index, [](const auto* chunk) { return *chunk; });

@@ -15,6 +15,7 @@
 #include <optional>
 #include <seam/field.hpp>
 #include <seam/lattice/geometry.hpp>
+#include <seam/lattice/halo.hpp>
 #include <seam/lattice/link_view.hpp>
 #include <seam/lattice/spinor.hpp>
 
@@ -81,6 +82,11 @@ struct Hop {
   /// Other work to do while the faces travel. It is called once, and must leave `out`, `in` and
   /// `x` alone. What it throws is passed on once the exchange is over.
   std::function<void(Stream)> extra{};
+  /// For the Wilson term. T D takes the place of D, T being the twist as `Twist` defines it. Under
+  /// `dagger` its adjoint does, which twists first.
+  std::optional<Twist> twist{};
+  /// For the Wilson term. T x takes the place of x, or under `dagger` T^+ x.
+  std::optional<Twist> x_twist{};
 };
 
 /// Collective. Acts on each slice of fields with 4 spins and 3 colours.

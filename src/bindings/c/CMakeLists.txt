@@ -5,5 +5,6 @@ seam_component(seam_c
   halo.cpp
   lattice.cpp spinor_values.cpp
   library.cpp
+  operators.cpp
   transform.cpp)
 target_link_libraries(seam_c PUBLIC seam_core seam_lattice)

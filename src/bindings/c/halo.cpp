@@ -17,13 +17,9 @@ lattice::Halo to_halo(const seam_halo* halo) {
   lattice::Halo result{.depth = halo->depth,
                        .project = halo->project != 0,
                        .dagger = halo->dagger != 0,
+                       .twist = to_twist({halo->twist, halo->a, halo->b, halo->c}, "the halo's"),
                        .dimensions = halo->dimensions,
                        .stream = halo->stream};
-  if (to_enum(halo->twist, SEAM_TWIST_DOUBLET, "seam_twist") != SEAM_NO_TWIST) {
-    result.twist = lattice::Twist{halo->a, halo->b, halo->c, halo->twist == SEAM_TWIST_DOUBLET};
-  } else if (halo->a != 1 || halo->b != 0 || halo->c != 0) {
-    fail(ErrorCode::invalid_argument, "the halo's a, b or c is set, but its `twist` is not");
-  }
   if (halo->wire != SEAM_SAME_PRECISION) result.wire = to_precision(halo->wire);
   return result;
 }

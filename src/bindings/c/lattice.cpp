@@ -61,6 +61,16 @@ lattice::Precision to_precision(seam_precision precision) {
   return static_cast<lattice::Precision>(found - c_precisions.begin());
 }
 
+std::optional<lattice::Twist> to_twist(const seam_twist_factors& twist, const char* whose) {
+  if (to_enum(twist.kind, SEAM_TWIST_DOUBLET, "seam_twist") != SEAM_NO_TWIST) {
+    return lattice::Twist{twist.a, twist.b, twist.c, twist.kind == SEAM_TWIST_DOUBLET};
+  }
+  if (twist.a != 1 || twist.b != 0 || twist.c != 0) {
+    fail(ErrorCode::invalid_argument, whose, " a, b or c is set, but its `twist` is not");
+  }
+  return {};
+}
+
 seam_spinor_view to_c(const lattice::SpinorView& view) {
   return {.data = {view.data[0], view.data[1]},
           .slice_bytes = view.slice_bytes,

@@ -31,6 +31,8 @@ void require_from_default(const Struct& given, const char* maker) {
 }
 
 lattice::Precision to_precision(seam_precision precision);
+/// `whose` begins the error message.
+std::optional<lattice::Twist> to_twist(const seam_twist_factors& twist, const char* whose);
 seam_spinor_view to_c(const lattice::SpinorView& view);
 
 }  // namespace seam::c

@@ -13,6 +13,8 @@ seam_fortran_sources(seam_fortran
   lattice_interface.f90
   lattice.f90.in
   halo.f90.in
+  operator_interface.f90
+  operators.f90.in
   seam.f90)
 seam_compile_settings(seam_fortran)
 seam_fortran_settings(seam_fortran)

@@ -24,6 +24,8 @@ module seam
     seam_to_host
   use seam_lattices, only: seam_lattice, seam_box, seam_spinor, seam_spinor_format, seam_host_order
   use seam_library, only: seam_version, seam_require
+  use seam_operator_interface, only: seam_plaquette, seam_link_view, seam_twist_factors
+  use seam_operators, only: seam_gauge, seam_gauge_format, seam_hop
   use seam_transforms, only: seam_transform_rows
   implicit none
 end module
