@@ -1,11 +1,27 @@
 #include "set_up.hpp"
 
+#include <array>
 #include <cstdlib>
 #include <limits>
 
 #include "errors.hpp"
 
 namespace seam::gslib {
+
+// Duplicating a communicator takes as long as gslib's whole set-up of a small handle. So the
+// handles of one communicator share a duplicate, which is kept as an attribute of the original.
+struct Duplicate {
+  explicit Duplicate(MPI_Comm original) { MPI_Comm_dup(original, &comm); }
+  Duplicate(const Duplicate&) = delete;
+  Duplicate& operator=(const Duplicate&) = delete;
+  ~Duplicate() {
+    if (mpi_is_running()) MPI_Comm_free(&comm);
+  }
+
+  MPI_Comm comm = MPI_COMM_NULL;
+  std::int64_t handles_made = 0;
+};
+
 namespace {
 
 // Above this, tuning takes no longer than gslib's own set-up.
@@ -32,6 +48,26 @@ bool on_any_rank(MPI_Comm comm, bool here) {
   return found != 0;
 }
 
+int release_duplicate(MPI_Comm /*comm*/, int /*key*/, void* value, void* /*extra*/) {
+  delete static_cast<std::shared_ptr<Duplicate>*>(value);
+  return MPI_SUCCESS;
+}
+
+std::shared_ptr<Duplicate> duplicate_of(MPI_Comm comm) {
+  static int key = MPI_KEYVAL_INVALID;
+  if (key == MPI_KEYVAL_INVALID) {
+    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, release_duplicate, &key, nullptr);
+  }
+  std::shared_ptr<Duplicate>* kept = nullptr;
+  int found = 0;
+  MPI_Comm_get_attr(comm, key, static_cast<void*>(&kept), &found);
+  if (found == 0) {
+    kept = new std::shared_ptr(std::make_shared<Duplicate>(comm));
+    MPI_Comm_set_attr(comm, key, kept);
+  }
+  return *kept;
+}
+
 // The options with every open choice fixed; none if the handle is better tuned at once.
 std::optional<Options> untuned(MPI_Comm comm, std::size_t points, Options options) {
   const char* const text = std::getenv("SEAM_OPTIONS");
@@ -55,14 +91,11 @@ SetUp::SetUp(MPI_Comm comm, std::span<const std::int64_t> ids, Method method)
       untuned_(untuned(comm, ids.size(), asked_)),
       gs_(comm, ids, untuned_.value_or(asked_)) {
   if (!untuned_) return;
-  MPI_Comm_dup(comm, &comm_);
+  comm_ = duplicate_of(comm);
+  number_ = comm_->handles_made++;
   ids_.assign(ids.begin(), ids.end());
   // With gs_pairwise a rank that shares no point may skip calls, so it could not count them.
   if (method == gs_pairwise && on_any_rank(comm, gs_.peers().empty())) settle();
-}
-
-SetUp::~SetUp() {
-  if (comm_ != MPI_COMM_NULL && mpi_is_running()) MPI_Comm_free(&comm_);
 }
 
 void SetUp::count_call() {
@@ -71,10 +104,13 @@ void SetUp::count_call() {
 
 void SetUp::settle() {
   if (!untuned_) return;
-  gs_ = GatherScatter(comm_, ids_, asked_);
+  // Ranks that share no point may use their handles in different orders. Those then stay untuned.
+  std::array extremes{number_, -number_};
+  MPI_Allreduce(MPI_IN_PLACE, extremes.data(), 2, MPI_INT64_T, MPI_MAX, comm_->comm);
+  if (extremes[0] == -extremes[1]) gs_ = GatherScatter(comm_->comm, ids_, asked_);
   untuned_.reset();
   ids_ = std::vector<std::int64_t>();
-  MPI_Comm_free(&comm_);
+  comm_.reset();
 }
 
 }  // namespace seam::gslib

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <seam/gather_scatter.hpp>
 #include <span>
@@ -14,13 +15,12 @@
 
 namespace seam::gslib {
 
+struct Duplicate;
+
 class SetUp {
  public:
   /// Collective, as is the destructor.
   SetUp(MPI_Comm comm, std::span<const std::int64_t> ids, Method method);
-  SetUp(const SetUp&) = delete;
-  SetUp& operator=(const SetUp&) = delete;
-  ~SetUp();
 
   GatherScatter* operator->() { return &gs_; }
   const GatherScatter* operator->() const { return &gs_; }
@@ -36,8 +36,9 @@ class SetUp {
   GatherScatter gs_;
   int calls_ = 0;
   // For `settle`: the caller may free both of its own.
-  MPI_Comm comm_ = MPI_COMM_NULL;
+  std::shared_ptr<Duplicate> comm_;
   std::vector<std::int64_t> ids_;
+  std::int64_t number_ = 0;  // Among the handles that share `comm_`.
 };
 
 }  // namespace seam::gslib

@@ -26,6 +26,7 @@ module seam_neko
   type, extends(gs_cpu_t) :: gs_seam_t
     type(seam_gs) :: gs
     logical :: on_device = .false.
+    logical :: async = .false.
   contains
     procedure, pass(this) :: free => free_handle
   end type
@@ -41,13 +42,13 @@ contains
     class(gs_bcknd_t), allocatable, intent(inout) :: slot
     type(dofmap_t), intent(in) :: dofs
     integer, intent(in), optional :: bcknd
-    character(:), allocatable :: options
+    character(:), allocatable :: options, mode
     type(gs_seam_t), allocatable :: handle
     logical :: any_empty
 
     options = options_for(bcknd)
-    done = is_switched_on()
-    done = done .and. options /= "" .and. any(rp == [real32, real64])
+    mode = chosen_mode()
+    done = mode /= "off" .and. options /= "" .and. any(rp == [real32, real64])
     if (.not. done) return
 
     ! A rank without elements may skip calls, which only this route allows.
@@ -57,6 +58,7 @@ contains
 
     allocate(handle)
     handle%on_device = index(options, "backend=host") == 0
+    handle%async = mode == "async"
     if (handle%on_device) handle%gs_stream = glb_cmd_queue
     call handle%gs%init(NEKO_COMM%MPI_VAL, dofs%dof, options)
     ! Now, because hsmg makes its first calls from two threads at once.
@@ -124,16 +126,15 @@ contains
   end function
 
   ! Rank 0 decides, since a launcher may not pass the variable to other nodes.
-  logical function is_switched_on()
-    character(32) :: setting
+  function chosen_mode() result(mode)
+    character(32) :: mode
 
-    call get_environment_variable("SEAM_NEKO", setting)
-    call MPI_Bcast(setting, len(setting), MPI_CHARACTER, 0, NEKO_COMM)
-    setting = adjustl(setting)
-    if (all(setting /= ["   ", "on ", "off"])) then
-      call neko_error('SEAM_NEKO is "' // trim(setting) // '"; it must be on or off')
+    call get_environment_variable("SEAM_NEKO", mode)
+    call MPI_Bcast(mode, len(mode), MPI_CHARACTER, 0, NEKO_COMM)
+    mode = adjustl(mode)
+    if (all(mode /= [character(5) :: "", "on", "off", "async"])) then
+      call neko_error('SEAM_NEKO is "' // trim(mode) // '"; it must be on or off, or async')
     end if
-    is_switched_on = setting /= "off"
   end function
 
   type(seam_field) function field_of(handle, u, n)
@@ -172,21 +173,28 @@ contains
     type(seam_field), intent(in) :: field
     integer, intent(in) :: op
     type(c_ptr), intent(in), optional :: event
-    logical :: recorded
 
     call profiler_start_region(region, region_id)
     ! Callers change gs_stream between calls.
     call handle%gs%apply(field, op_of(op), handle%gs_stream)
-    if (handle%on_device) then
-      recorded = .false.
-      if (present(event)) recorded = c_associated(event)
-      if (recorded) call device_event_record(event, handle%gs_stream)
-      ! Neko's own path always waits for the stream, and a threaded Schwarz solve on the second
-      ! stream relies on that.
-      if (.not. (recorded .and. c_associated(handle%gs_stream, glb_cmd_queue))) then
-        call device_sync(handle%gs_stream)
-      end if
-    end if
+    if (handle%on_device) call hand_back(handle, event)
     call profiler_end_region(region, region_id)
+  end subroutine
+
+  ! Neko's own path always waits for the stream, and a threaded Schwarz solve on the second stream
+  ! relies on that. On the main stream, the caller's wait for its event does as well.
+  subroutine hand_back(handle, event)
+    type(gs_seam_t), intent(in) :: handle
+    type(c_ptr), intent(in), optional :: event
+    logical :: on_main_stream, has_event
+
+    on_main_stream = c_associated(handle%gs_stream, glb_cmd_queue)
+    ! The stream orders what follows, and a wait for an event that is not recorded ends at once.
+    if (handle%async .and. on_main_stream) return
+
+    has_event = .false.
+    if (present(event)) has_event = c_associated(event)
+    if (has_event) call device_event_record(event, handle%gs_stream)
+    if (.not. (has_event .and. on_main_stream)) call device_sync(handle%gs_stream)
   end subroutine
 end module

@@ -23,7 +23,8 @@ bool same_segments(std::span<const Location> a, std::span<const Location> b) {
 /// Sorts a window of rows into classes that can each be a batch.
 class RowClasses {
  public:
-  explicit RowClasses(const FoldRows& rows) : rows_(rows) {}
+  explicit RowClasses(const FoldRows& rows)
+      : rows_(rows), classes_(std::min(rows.sources.size(), batch_window)) {}
 
   void add(std::size_t row) {
     if (used_ == 0 || !are_alike(row, latest_->back())) latest_ = &class_of(row);
@@ -66,7 +67,7 @@ class RowClasses {
 
   const FoldRows& rows_;
   std::array<std::uint16_t, 2 * batch_window> slots_{};  ///< A class plus one, or 0 if free.
-  std::vector<std::vector<std::size_t>> classes_{batch_window};
+  std::vector<std::vector<std::size_t>> classes_;
   std::vector<std::size_t>* latest_ = nullptr;
   std::uint16_t used_ = 0;
 };

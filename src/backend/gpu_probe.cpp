@@ -24,7 +24,7 @@ void select_gpu(int index) { gpu::check(SEAM_GPU(SetDevice)(index), "select a de
 
 // Unlike the runtime, the driver answers "not initialised" rather than initialising itself.
 GpuProbe::GpuProbe() noexcept {
-  void* const driver = open_library("libcuda.so.1");
+  static void* const driver = open_library("libcuda.so.1");  // A search that fails is slow.
   if (driver != nullptr) query_ = dlsym(driver, "cuPointerGetAttributes");
 }
 

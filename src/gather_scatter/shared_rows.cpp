@@ -1,6 +1,7 @@
 #include "gather_scatter/shared_rows.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <map>
 #include <numeric>
 
@@ -28,15 +29,16 @@ void check_words(std::uint64_t words) {
 // Vertices, edges and then faces, so that rows of one length lie together; each by ascending id. A
 // radix sort, on as many digits as the ids differ in.
 std::vector<Index> message_order(std::span<const SharedGroup> groups) {
-  constexpr int digit_bits = 11;
-  constexpr std::size_t digits = std::size_t{1} << digit_bits;
+  // More lists than groups would cost more than another pass.
+  const int digit_bits = std::clamp(static_cast<int>(std::bit_width(groups.size())), 6, 11);
+  const std::size_t digits = std::size_t{1} << digit_bits;
   std::uint64_t varying = 0;
   for (const SharedGroup& group : groups) varying |= group.id ^ groups.front().id;
   std::vector<Index> order(groups.size());
   std::iota(order.begin(), order.end(), Index{0});
   for (int shift = 0; shift < 64 && varying >> shift != 0; shift += digit_bits) {
     order = sort_into_lists<Index>(digits, [&](const auto& add) {
-              for (const Index group : order) add((groups[group].id >> shift) % digits, group);
+              for (const Index group : order) add(groups[group].id >> shift & (digits - 1), group);
             }).items;
   }
   constexpr std::uint64_t most_copies = 16;

@@ -189,6 +189,28 @@ TEST(GslibDropIn, OnlyALongLivedHandleIsTuned) {
   unsetenv("SEAM_OPTIONS");
 }
 
+TEST(GslibDropIn, HandlesOutliveTheirCommunicatorAndPairsOfRanksTakeThemInAnyOrder) {
+  // A last rank without a partner joins the pair before it.
+  const int pair = std::min(world_rank() / 2, std::max(world_size() / 2 - 1, 0));
+  const int members = 2 * pair + 3 >= world_size() ? world_size() - 2 * pair : 2;
+  gslib_comm comm = gslib_world();
+  MPI_Comm_dup(MPI_COMM_WORLD, &comm.c);
+  std::array<gs_data*, 3> handles{};
+  for (unsigned k = 0; k < handles.size(); ++k) {
+    const std::vector<std::int64_t> ids(k + 1, pair + 1);
+    handles[k] = gslib_gs_setup(ids.data(), k + 1, &comm, 0, gs_pairwise, 0);
+  }
+  MPI_Comm_free(&comm.c);
+  for (int call = 1; call <= 120; ++call) {
+    for (const int k : {pair % 2, 1 - pair % 2, 2}) {
+      std::vector<int> u(static_cast<std::size_t>(k) + 1, 1);
+      gslib_gs(u.data(), gs_int, gs_add, 0, handles[static_cast<std::size_t>(k)], nullptr);
+      EXPECT_EQ(u, std::vector<int>(u.size(), (k + 1) * members));
+    }
+  }
+  for (gs_data* const handle : handles) gslib_gs_free(handle);
+}
+
 TEST(GslibDropIn, ManyArraysWithARepeat) {
   const Gslib gs(sample_ids(world_rank(), false), gs_pairwise);
   std::vector<std::vector<double>> u(11);
