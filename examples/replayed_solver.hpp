@@ -40,7 +40,7 @@ struct ReplayedSolver {
 
   void sum_residual() {
     problem.gs.apply(
-        residual, {.stream = loop_stream, .mask = &problem.walls, .transform = &problem.hanging});
+        residual, {.mask = &problem.walls, .stream = loop_stream, .transform = &problem.hanging});
     dot(unsummed, residual, norm);
   }
 

@@ -53,3 +53,7 @@ extern double kappa;
 extern int mu, parity, index;
 void launch_my_kernel(const SpinorView& view, const Ghosts& zones, seam::Stream on);
 }  // namespace lattice_md
+
+namespace lattice_fields_md {
+using namespace lattice_md;
+}  // namespace lattice_fields_md
