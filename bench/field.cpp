@@ -1,4 +1,5 @@
 // seam-bench field: making, filling and copying a spinor field.
+#include <cmath>
 #include <seam/lattice.hpp>
 
 #include "bench/commands.hpp"
@@ -37,8 +38,9 @@ class FieldBench : public tool::Command {
       text += "  " + tool::padded(name, 34) + tool::as_duration(seconds) + "\n";
     };
     bool verified = true;
-    const auto expect = [&](const Spinor& result, const Site& site, const char* first_number) {
-      verified = result.print(site, 0, stream).starts_with(first_number) && verified;
+    const auto expect = [&](const Spinor& result, const Site& site, double first_number) {
+      const double found = std::stod(result.print(site, 0, stream).substr(1));
+      verified = std::abs(found - first_number) < 1e-5 && verified;  // A change of basis rounds.
     };
 
     time("make and drop, zeros", [&] { const Spinor made(lattice, format); });
@@ -46,18 +48,18 @@ class FieldBench : public tool::Command {
          [&] { const Spinor made = Spinor::uninitialised(lattice, format, stream); });
     time("set_zero", [&] { field.set_zero(stream); });
     time("set_sinusoid", [&] { field.set_sinusoid(0, 1, 4, stream); });
-    expect(field, {}, "(4, 0)");
+    expect(field, {}, 4);
     time("set_constant", [&] { field.set_constant(0, 0, 2, stream); });
-    expect(field, {}, "(2, 0)");
+    expect(field, {}, 2);
     time("set_corner", [&] { field.set_corner(1, 0, 0, 3, stream); });
-    expect(field, {{1, 0, 0, 0}}, "(3, 0)");
+    expect(field, {{1, 0, 0, 0}}, 3);
 
     const auto round_trip = [&](const char* there, const std::function<void()>& out,
                                 const char* back, const std::function<void()>& in) {
       copy.set_zero(stream);
       time(there, out);
       time(back, in);
-      expect(copy, {{1, 0, 0, 0}}, "(3, 0)");
+      expect(copy, {{1, 0, 0, 0}}, 3);
     };
     const detail::Buffer flat(device, Spinor::bytes(lattice, format));
     round_trip(

@@ -60,7 +60,7 @@ class LatticeBench : public tool::Command {
                      "The dimensions to force through the transport: x 1, y 2, z 4, t 8");
     arguments.flag("--tuned-only", tuned_only_, "Leave out the table of fixed policies");
     arguments.flag("--parts", parts_, "Time each stage alone, and the call without each");
-    arguments.texts("--omit", omitted_,
+    arguments.words("--omit", omitted_,
                     "Time the call without these: pack, copies, messages, interior, boundary");
     arguments.library_options();
   }

@@ -110,6 +110,13 @@ void Arguments::texts(const std::string& name, std::vector<std::string>& target,
   })->type_name("TEXT");
 }
 
+void Arguments::words(const std::string& name, std::vector<std::string>& target,
+                      const std::string& help) {
+  add_list(app_, name, target, help, [](const std::string& value) { return value; })
+      ->delimiter(',')
+      ->type_name("WORD,WORD");
+}
+
 void Arguments::choice(const std::string& name, std::string& target,
                        const std::vector<std::string>& choices, const std::string& help) {
   const std::string listed = CLI::detail::join(choices, "|");

@@ -36,6 +36,8 @@ class Arguments {
   void flag(const std::string& name, bool& target, const std::string& help);
   void text(const std::string& name, std::string& target, const std::string& help);
   void texts(const std::string& name, std::vector<std::string>& target, const std::string& help);
+  /// Separated by commas.
+  void words(const std::string& name, std::vector<std::string>& target, const std::string& help);
   void choice(const std::string& name, std::string& target, const std::vector<std::string>& choices,
               const std::string& help);
   void number(const std::string& name, int& target, int least, int most, const std::string& help);
