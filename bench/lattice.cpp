@@ -131,7 +131,7 @@ class LatticeBench : public tool::Command {
   };
 
   void measure_policies(const Halos& halos) {
-    text_ += tool::padded("", 50) + "per_dimension   fused           single_pass\n";
+    text_ += tool::padded("", 50) + "per_dimension   fused           single_pass     deferred\n";
     const Options& given = halos.session.options;
     for (const char* policy : halo_policies) {
       measure_row(halos, policy, with_fixed_transport(given, policy));
@@ -154,6 +154,7 @@ class LatticeBench : public tool::Command {
       state.copies_t = copies_t;
       for (const Cut cut : detail::qcd::all_cuts) {
         const double seconds = trial.hop_seconds(cut);
+        if (state.latest_cut != cut) continue;  // Not every term can defer.
         if (state.copied_t != copies_t)
           detail::fail(ErrorCode::unavailable, "these faces need the pack kernel");
         verified_ = trial.agrees_with(halos.plain) && verified_;

@@ -1,6 +1,5 @@
 // The launches of the lattice kernels. docs/kernels.md has the rules for those that pass gates.
 #include <algorithm>
-#include <cstdlib>
 #include <map>
 
 #include "kernels/gpu/gates.hpp"
@@ -143,16 +142,12 @@ void launch_sites(const EarlyLauncher& launch_early, const Kernel& kernel, const
                           static_cast<unsigned>(kernel.copies.count());
   if constexpr (std::is_base_of_v<qcd::PackArguments, Kernel>) {
     if (gates.sends != nullptr) {
-      // Blocks that all ran at once would finish all faces at the same late time, and would leave
-      // the interior no room.
-      const char* const text = std::getenv("X_PACK_BLOCKS");
-      const unsigned most = text != nullptr ? std::atoi(text) : 512;
+      // An interior needs room beside the pack.
+      const unsigned most = gates.overlapped ? 512 : 1024;
       return launch_early(pack_through_gates<Kernel>, std::min(pieces, most), block_sites, 0,
                           stream, kernel, GatedPack(kernel, gates, pieces));
     }
   }
-  if (std::getenv("X_NO_EARLY"))
-    return launch(for_each_site<Kernel>, pieces, block_sites, 0, stream, kernel, gates);
   launch_early(for_each_site<Kernel>, pieces, block_sites, 0, stream, kernel, gates);
 }
 

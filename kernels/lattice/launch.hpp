@@ -26,24 +26,21 @@ struct SiteGates {
   bool overlapped = false;
 };
 
+namespace qcd {
+
+template <class... Unrolled>
+std::variant<Convert, FillRandom, FillSource, SetPoint, LoadLinks, ExpandLinks, MeasureLinks,
+             PackSites, PackWilson<double>, PackWilson<float>, WilsonHop<double, false>,
+             WilsonHop<float, false>, WilsonHop<float, true>, StaggeredHop<double, false>,
+             StaggeredHop<float, false>, StaggeredHop<float, true>, FifthHop<double, false>,
+             FifthHop<float, false>, FifthHop<float, true>, TwistingWilsonHop<double, false>,
+             TwistingWilsonHop<float, false>, TwistingWilsonHop<float, true>, Unrolled...>
+    any_kernel(KernelList<Unrolled...>);
+
+}  // namespace qcd
+
 struct SiteKernel {
-  std::variant<
-      qcd::Convert, qcd::FillRandom, qcd::FillSource, qcd::SetPoint, qcd::LoadLinks,
-      qcd::ExpandLinks, qcd::MeasureLinks, qcd::PackSites, qcd::PackWilson<double>,
-      qcd::PackWilson<float>, qcd::WilsonHop<double, false>, qcd::WilsonHop<float, false>,
-      qcd::WilsonHop<float, true>, qcd::StaggeredHop<double, false>,
-      qcd::StaggeredHop<float, false>, qcd::StaggeredHop<float, true>, qcd::FifthHop<double, false>,
-      qcd::FifthHop<float, false>, qcd::FifthHop<float, true>,
-      qcd::TwistingWilsonHop<double, false>, qcd::TwistingWilsonHop<float, false>,
-      qcd::TwistingWilsonHop<float, true>, qcd::UnrolledWilsonHop<double, false, 18, true>,
-      qcd::UnrolledWilsonHop<double, false, 12, true>,
-      qcd::UnrolledWilsonHop<float, false, 18, true>,
-      qcd::UnrolledWilsonHop<float, false, 12, true>,
-      qcd::UnrolledWilsonHop<float, false, 12, false>,
-      qcd::UnrolledWilsonHop<float, false, 8, true>, qcd::UnrolledWilsonHop<float, true, 18, true>,
-      qcd::UnrolledWilsonHop<float, true, 18, false>, qcd::UnrolledWilsonHop<float, true, 12, true>,
-      qcd::UnrolledWilsonHop<float, true, 12, false>, qcd::UnrolledWilsonHop<float, true, 8, true>>
-      which;
+  decltype(qcd::any_kernel(qcd::UnrolledWilsonHops{})) which;
   SiteGates gates{};  ///< Only if `Device::passes_site_gates`.
 };
 

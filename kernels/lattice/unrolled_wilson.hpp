@@ -3,28 +3,17 @@
 #pragma once
 
 #include <cmath>
-#include <cstdint>
 
+#include "kernels/lattice/fixed_spinors.hpp"
 #include "kernels/lattice/wilson.hpp"
 
 namespace seam::detail::qcd {
 
-/// Two int16, the first in the low half.
-using FixedPair = std::uint32_t;
-
-/// sum + first * pair[0] + second * pair[1], for factors that fit a byte.
-SEAM_SITE_FUNCTION int add_pair(int sum, int first, int second, FixedPair pair) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 610
-  return __dp2a_lo(static_cast<int>(pair), (first & 0xff) | (second & 0xff) << 8, sum);
-#else
-  return sum + first * static_cast<std::int16_t>(pair & 0xffff) +
-         second * static_cast<std::int16_t>(pair >> 16);
-#endif
-}
-
-template <int Pairs>
-struct alignas(4 * Pairs) FixedChunk {
-  FixedPair pair[Pairs];
+/// How a kernel takes the hops that leave the box.
+enum class GhostHops {
+  none,      ///< No dimension is partitioned.
+  in_turn,   ///< With the others, as on one rank.
+  deferred,  ///< After the others, t first, so that they round as under `per_dimension`.
 };
 
 struct UnrolledWilsonArguments : WilsonArguments {
@@ -37,7 +26,9 @@ struct UnrolledWilsonArguments : WilsonArguments {
     for (int mu = 0; mu < 4; ++mu) {
       const bool other_wire = arguments.ghosts.zone[mu][0].precision != precision;
       if (holds(arguments.ghosts.dimensions, mu) && other_wire) can = false;
-      if (arguments.gauge.factors[mu].phase[1] != 0) can = false;
+      // Any other phase would round differently in the general kernel, which adds the boundary.
+      const double* phase = arguments.gauge.factors[mu].phase;
+      if (phase[1] != 0 || (phase[0] != 0 && std::abs(phase[0]) != 1)) can = false;
     }
     return can;
   }
@@ -58,32 +49,53 @@ struct UnrolledWilsonArguments : WilsonArguments {
 };
 
 /// For links of `Numbers` numbers, and links, fields and ghost zones of one precision: fixed16 if
-/// `Fixed`. Unless `Halo`, no dimension may be partitioned.
-template <class Real, bool Fixed, int Numbers, bool Halo>
+/// `Fixed`. A thread does its site in `Slices` slices, which share the work of expanding the links.
+template <class Real, bool Fixed, int Numbers, GhostHops Halo, int Slices = 1>
 struct UnrolledWilsonHop : UnrolledWilsonArguments {
-  static constexpr int resident_blocks = sizeof(Real) == 8 ? 3 : 4;
+  static constexpr bool defers = Halo == GhostHops::deferred;
+  static_assert(!defers || (!Fixed && Slices == 1));
+  static constexpr int resident_blocks = (sizeof(Real) == 8 ? 3 : 4) - (defers ? 1 : 0);
+
+  static bool suits(const WilsonArguments& arguments, bool deferred) {
+    return arguments.in.precision == (Fixed ? Precision::fixed16 : precision_of<Real>) &&
+           arguments.gauge.form.numbers == Numbers && deferred == defers &&
+           !(defers && arguments.after.on) &&
+           (Halo != GhostHops::none || arguments.ghosts.box.partitioned == 0) &&
+           (Slices == 1 ||
+            (arguments.copies.slices % Slices == 0 && !arguments.copies.five_d_parity));
+  }
+
+  explicit UnrolledWilsonHop(const WilsonArguments& arguments)
+      : UnrolledWilsonArguments(arguments) {
+    copies.slices /= Slices;
+  }
 
   SEAM_SITE_FUNCTION void operator()(int item, int copy) const {
     Place at;
     at.parity = copies.parity(copy);
-    at.slice = copies.slice(copy);
+    at.slice = Slices * copies.slice(copy);
     if (!region.find(ghosts.box, at.parity, item, at.site)) return;
     at.index = ghosts.box.index(at.site);
-    Real sum[24] = {};
+    Sums sums;
     Real links[8][18];
-    add_hops_from<-fetched_ahead>(sum, links, at);
-    combine<Fixed>(sum, at.parity, at.slice, at.index);
-    if constexpr (Fixed) {
-      store_fixed(sum, out.sites(at.parity, at.slice), at.index);
-    } else {
-      sites_of<Real, false>(out, at.parity, at.slice).store(at.index, sum);
+    add_hops_from<-fetched_ahead>(sums, links, at);
+    SEAM_UNROLL
+    for (int k = 0; k < Slices; ++k) {
+      Real(&sum)[24] = sums.of_slice[k];
+      combine<Fixed>(sum, at.parity, at.slice + k, at.index);
+      if constexpr (defers) add_deferred<3>(sum, sums, at.site);
+      if constexpr (Fixed) {
+        store_fixed(sum, out.sites(at.parity, at.slice + k), at.index);
+      } else {
+        sites_of<Real, false>(out, at.parity, at.slice + k).store(at.index, sum);
+      }
     }
   }
 
  private:
   static constexpr LinkForm form{Numbers, Fixed};
-  /// Fixed-point links are so short that one hop's would not keep the memory busy.
-  static constexpr int fetched_ahead = Fixed ? 2 : 0;
+  /// Some links are so short that one hop's would not keep the memory busy.
+  static constexpr int fetched_ahead = (Fixed || Numbers == 8) && Slices == 1 ? 2 : 0;
 
   struct Place {
     Site site;
@@ -92,15 +104,14 @@ struct UnrolledWilsonHop : UnrolledWilsonArguments {
     int index = 0;
   };
 
-  struct Next {
-    bool on_face;  ///< The hop leaves the box, or wraps around it.
-    bool outside;
-    int wrapped;  ///< The neighbour's index if the box were periodic.
-    int in_face;  ///< The index in a face.
+  struct Sums {
+    Real of_slice[Slices][24] = {};
+    /// Half spinors. Extents are even, so a site lies on at most one face of each dimension.
+    Real deferred[4][12] = {};
   };
 
   template <int Mu, int Step>
-  [[nodiscard]] SEAM_SITE_FUNCTION Next next_of(const Place& at) const {
+  [[nodiscard]] SEAM_SITE_FUNCTION NextSite next_of(const Place& at) const {
     const Box& box = ghosts.box;
     int stride = (at.site.x[0] & 1) == (Step > 0 ? 1 : 0) ? 1 : 0;
     int span = box.extents[0] >> 1;
@@ -110,7 +121,7 @@ struct UnrolledWilsonHop : UnrolledWilsonArguments {
       span *= box.extents[nu];
     }
     const bool on_face = at.site.x[Mu] == (Step > 0 ? box.extents[Mu] - 1 : 0);
-    return {on_face, Halo && (on_face & holds(box.partitioned, Mu)) != 0,
+    return {on_face, Halo != GhostHops::none && (on_face & holds(box.partitioned, Mu)) != 0,
             at.index + Step * (stride - (on_face ? span : 0)), box.face_index(Mu, 0, at.site)};
   }
 
@@ -121,51 +132,75 @@ struct UnrolledWilsonHop : UnrolledWilsonArguments {
 
   /// Hop 2 mu goes forward, and the next one backward.
   template <int Hop>
-  SEAM_SITE_FUNCTION void add_hops_from(Real (&sum)[24], Real (&links)[8][18],
-                                        const Place& at) const {
+  SEAM_SITE_FUNCTION void add_hops_from(Sums& sums, Real (&links)[8][18], const Place& at) const {
     if constexpr (constexpr int ahead = Hop + fetched_ahead; ahead < 8 && ahead % 2 == 0) {
       stream_link(links[ahead], form, gauge.links.sites(at.parity, ahead / 2), at.index);
     } else if constexpr (ahead < 8) {
-      const Next next = next_of<ahead / 2, -1>(at);
+      const NextSite next = next_of<ahead / 2, -1>(at);
       stream_link(links[ahead], form,
                   either(next.outside, gauge.behind[ahead / 2].sites(1 - at.parity),
                          gauge.links.sites(1 - at.parity, ahead / 2)),
                   next.outside ? next.in_face : next.wrapped);
     }
-    if constexpr (Hop >= 0) add_hop<Hop / 2, Hop % 2 == 0 ? 1 : -1>(sum, links[Hop], at);
-    if constexpr (Hop < 7) add_hops_from<Hop + 1>(sum, links, at);
+    if constexpr (Hop >= 0) add_hop<Hop / 2, Hop % 2 == 0 ? 1 : -1>(sums, links[Hop], at);
+    if constexpr (Hop < 7) add_hops_from<Hop + 1>(sums, links, at);
   }
 
   template <int Mu, int Step>
-  SEAM_SITE_FUNCTION void add_hop(Real (&sum)[24], Real (&link)[18], const Place& at) const {
-    Next next = next_of<Mu, Step>(at);
+  SEAM_SITE_FUNCTION void add_hop(Sums& sums, Real (&link)[18], const Place& at) const {
+    NextSite next = next_of<Mu, Step>(at);
     next.in_face = holds(ghost_hops, Mu) ? next.in_face : 0;
-    const SiteArray own = in.sites(1 - at.parity, at.slice);
-    const SiteArray zone = ghosts.zone[Mu][Step > 0].sites(1 - at.parity, at.slice);
     const int s = dagger ? Step : -Step;
-    Real half[12];
-    Real weight = 1;
-    if constexpr (Fixed) {
-      weight = project_fixed<Mu>(half, s, own, zone, next);
-    } else {
-      project_floating<Mu>(half, s, own, zone, next);
+    const Real link_factor = expand_link(link, form);
+    SEAM_UNROLL
+    for (int k = 0; k < Slices; ++k) {
+      const SiteArray own = in.sites(1 - at.parity, at.slice + k);
+      const SiteArray zone = ghosts.zone[Mu][Step > 0].sites(1 - at.parity, at.slice + k);
+      Real half[12];
+      Real weight = link_factor;
+      if constexpr (Fixed) {
+        weight *= project_fixed < Mu, Halo != GhostHops::none > (half, s, own, zone, next);
+      } else {
+        project_floating<Mu>(half, s, own, zone, next);
+      }
+      if constexpr (Numbers != 18) {
+        const auto inside = static_cast<Real>(gauge.factors[Mu].scale);
+        const auto across = static_cast<Real>(edge_scale[Mu][Step > 0]);
+        weight *= next.on_face ? across : inside;
+      }
+      Real moved[12];
+      transport(moved, link, Step < 0, half);
+      if constexpr (defers) {
+        SEAM_UNROLL
+        for (int j = 0; j < 12; ++j) {
+          // Not a plain product, which the compiler might fuse with the sum that takes it.
+          const Real term = Numbers == 18 ? moved[j] : multiply_add(weight, moved[j], Real{0});
+          sums.deferred[Mu][j] = Step > 0 || next.outside ? term : sums.deferred[Mu][j];
+        }
+        weight = next.outside ? 0 : weight;
+      }
+      add_rebuilt<Mu>(sums.of_slice[k], static_cast<Real>(s), weight, moved);
     }
+  }
 
-    weight *= expand_link(link, form);
-    if constexpr (Numbers != 18) {
-      const auto inside = static_cast<Real>(gauge.factors[Mu].scale);
-      const auto across = static_cast<Real>(edge_scale[Mu][Step > 0]);
-      weight *= next.on_face ? across : inside;
+  template <int Mu>
+  SEAM_SITE_FUNCTION void add_deferred(Real (&result)[24], const Sums& sums,
+                                       const Site& site) const {
+    if (holds(ghost_hops & region.near(ghosts.box, site), Mu)) {
+      const auto s = static_cast<Real>((site.x[Mu] == 0) == dagger ? -1 : 1);
+      Real sum[24] = {};
+      add_rebuilt<Mu>(sum, s, Real{1}, sums.deferred[Mu]);
+      SEAM_UNROLL
+      for (int k = 0; k < 24; ++k)
+        result[k] = multiply_add(static_cast<Real>(a), sum[k], result[k]);
     }
-    Real moved[12];
-    transport(moved, link, Step < 0, half);
-    add_rebuilt<Mu>(sum, static_cast<Real>(s), weight, moved);
+    if constexpr (Mu > 0) add_deferred<Mu - 1>(result, sums, site);
   }
 
   /// A ghost's half spinor is taken for the upper spins of a site whose lower ones are zero.
   template <int Mu>
   SEAM_SITE_FUNCTION void project_floating(Real (&half)[12], int s, SiteArray own,
-                                           const SiteArray& zone, const Next& next) const {
+                                           const SiteArray& zone, const NextSite& next) const {
     SiteArray lower = own;
     lower.data += times(12, own.stride) * sizeof(Real);
     if constexpr (Mu == 3) own.data = s > 0 ? own.data : lower.data;
@@ -180,85 +215,28 @@ struct UnrolledWilsonHop : UnrolledWilsonArguments {
       add_lower_spins<Mu>(half, static_cast<Real>(s), spins);
     }
   }
-
-  /// The same in integers, which halves the conversions. Returns the factor that `half` lacks.
-  template <int Mu>
-  SEAM_SITE_FUNCTION float project_fixed(float (&half)[12], int s, const SiteArray& own,
-                                         const SiteArray& zone, const Next& next) const {
-    // A site is three chunks of four pairs, and a ghost three of two.
-    const auto* site = reinterpret_cast<const FixedChunk<4>*>(own.data) + next.wrapped;
-    const auto* ghost = reinterpret_cast<const FixedChunk<2>*>(zone.data) + next.in_face;
-    FixedPair pairs[12];
-    SEAM_UNROLL
-    for (int c = 0; c < 3; ++c) {
-      const FixedChunk<4> chunk = site[std::ptrdiff_t{c} * own.stride];
-      SEAM_UNROLL
-      for (int j = 0; j < 4; ++j) pairs[4 * c + j] = chunk.pair[j];
-    }
-    // The compiler drops what this overwrites, and for t the lower spins.
-    SEAM_UNROLL
-    for (int c = 0; (Halo || Mu == 3) && c < 3; ++c) {
-      const int sixth = Mu == 3 && s < 0 ? c + 3 : c;
-      const auto* local =
-          reinterpret_cast<const FixedChunk<2>*>(site + std::ptrdiff_t{sixth >> 1} * own.stride) +
-          (sixth & 1);
-      const auto* remote = ghost + std::ptrdiff_t{c} * zone.stride;
-      const FixedChunk<2> chunk = *(next.outside ? remote : local);
-      pairs[2 * c] = chunk.pair[0];
-      pairs[2 * c + 1] = chunk.pair[1];
-    }
-    const auto* own_norm =
-        reinterpret_cast<const float*>(own.data + times(48, own.stride)) + next.wrapped;
-    const auto* ghost_norm =
-        reinterpret_cast<const float*>(zone.data + times(24, zone.stride)) + next.in_face;
-
-    const int upper = Mu != 3 ? 1 : next.outside ? t_factor : 2;
-    SEAM_UNROLL
-    for (int k = 0; k < 6; ++k) {
-      int re = add_pair(0, upper, 0, pairs[k]);
-      int im = add_pair(0, 0, upper, pairs[k]);
-      if constexpr (Mu != 3) {
-        const GammaEntry g = gamma_entry(Mu, k / 3);
-        const int factor = next.outside ? 0 : g.sign * s;
-        const FixedPair lower = pairs[3 * g.column + k % 3];
-        re = g.imaginary ? add_pair(re, 0, -factor, lower) : add_pair(re, factor, 0, lower);
-        im = g.imaginary ? add_pair(im, factor, 0, lower) : add_pair(im, 0, factor, lower);
-      }
-      half[2 * k] = static_cast<float>(re);
-      half[2 * k + 1] = static_cast<float>(im);
-    }
-    return *(next.outside ? ghost_norm : own_norm);
-  }
-
-  /// `SiteArray::store`, with one division in place of 24.
-  SEAM_SITE_FUNCTION static void store_fixed(const float (&values)[24], const SiteArray& to,
-                                             int index) {
-    float largest = 0;
-    float nan_if_any = 0;
-    SEAM_UNROLL
-    for (const float value : values) {
-      largest = fmaxf(largest, fabsf(value));
-      nan_if_any += 0 * value;
-    }
-    const float bound = fmaxf(largest, 1e-34F);  // Its reciprocal below must stay finite.
-    reinterpret_cast<float*>(to.data + times(48, to.stride))[index] =
-        (largest > 0 ? bound * (1.0F / 32767) : 0) + nan_if_any;
-
-    // Adding 3 x 2^22 rounds to the nearest integer, and leaves that in the low bits.
-    const float scale = 32767 / bound;
-    const auto rounded = [&](int k) {
-      return with_bits_of<FixedPair>(values[k] * scale + 0x3p22F);
-    };
-    SEAM_UNROLL
-    for (int c = 0; c < 3; ++c) {
-      FixedChunk<4> chunk;
-      SEAM_UNROLL
-      for (int j = 0; j < 4; ++j) {
-        chunk.pair[j] = (rounded(8 * c + 2 * j) & 0xffff) | rounded(8 * c + 2 * j + 1) << 16;
-      }
-      (reinterpret_cast<FixedChunk<4>*>(to.data) + times(c, to.stride))[index] = chunk;
-    }
-  }
 };
+
+template <class... Kernels>
+struct KernelList {};
+
+/// A launch takes the first that suits it. Each costs seconds to compile, so only those exist that
+/// are clearly ahead of the next.
+using UnrolledWilsonHops = KernelList<UnrolledWilsonHop<double, false, 18, GhostHops::deferred>,
+                                      UnrolledWilsonHop<double, false, 18, GhostHops::in_turn>,
+                                      UnrolledWilsonHop<double, false, 12, GhostHops::deferred>,
+                                      UnrolledWilsonHop<double, false, 12, GhostHops::in_turn>,
+                                      UnrolledWilsonHop<float, false, 18, GhostHops::deferred>,
+                                      UnrolledWilsonHop<float, false, 18, GhostHops::in_turn>,
+                                      UnrolledWilsonHop<float, false, 12, GhostHops::deferred>,
+                                      UnrolledWilsonHop<float, false, 12, GhostHops::none>,
+                                      UnrolledWilsonHop<float, false, 12, GhostHops::in_turn>,
+                                      UnrolledWilsonHop<float, false, 8, GhostHops::none>,
+                                      UnrolledWilsonHop<float, false, 8, GhostHops::in_turn>,
+                                      UnrolledWilsonHop<float, true, 18, GhostHops::in_turn>,
+                                      UnrolledWilsonHop<float, true, 12, GhostHops::none, 2>,
+                                      UnrolledWilsonHop<float, true, 12, GhostHops::none>,
+                                      UnrolledWilsonHop<float, true, 12, GhostHops::in_turn>,
+                                      UnrolledWilsonHop<float, true, 8, GhostHops::in_turn>>;
 
 }  // namespace seam::detail::qcd

@@ -46,7 +46,7 @@ struct WilsonArguments : HopArguments {
     Real base[24] = {};
     if (has_x) load_twisted<Fixed>(base, x, of_x, parity, slice, index);
     SEAM_UNROLL
-    for (int k = 0; k < 24; ++k) sum[k] = base[k] + static_cast<Real>(a) * sum[k];
+    for (int k = 0; k < 24; ++k) sum[k] = multiply_add(static_cast<Real>(a), sum[k], base[k]);
   }
 };
 

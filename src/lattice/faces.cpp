@@ -151,6 +151,8 @@ Engine& Faces::prepare(Engine* engine, std::string_view name, std::span<const Cu
     for (std::size_t k = 0; k < trial.optional_variants; ++k)
       trial.variants.push_back(trial.variants[k] + "+t_copies");
   }
+  // Options that fix the transport and `boundary=per_dimension` promise that nothing is tuned.
+  if (cuts.size() > 1 && cuts.back() == Cut::deferred) ++trial.optional_variants;
   engine->prepare(face_word_bytes, slots, state_.slots.lowest_free(), trial);
   return *engine;
 }

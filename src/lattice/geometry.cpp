@@ -102,8 +102,7 @@ Description Lattice::describe() const { return state_of(*this).context.descripti
 Boundary Lattice::boundary() const {
   const detail::qcd::LatticeState& state = state_of(*this);
   if (!state.latest_cut) return state.context.settings.boundary;
-  return state.latest_cut == detail::qcd::Cut::per_dimension ? Boundary::per_dimension
-                                                             : Boundary::fused;
+  return rounds_by_dimension(*state.latest_cut) ? Boundary::per_dimension : Boundary::fused;
 }
 
 Counters Lattice::counters() const { return state_of(*this).context.counters; }

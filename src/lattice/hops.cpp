@@ -145,31 +145,17 @@ HopTwists checked_twists(const XpayArguments& xpay, const Spinor& in, const Hop&
   return twists;
 }
 
-// False if there is no unrolled kernel for these formats. Each costs seconds to compile, so only
-// those exist that the general one is clearly behind.
-bool launch_unrolled(const LatticeState& state, const Launch& how, const WilsonArguments& wilson) {
-  if (!UnrolledWilsonArguments::can_do(wilson) || std::getenv("X_GENERAL")) return false;
-  const bool alone = wilson.ghosts.box.partitioned == 0 && !std::getenv("X_HALO");
-  const auto launches = [&]<class Real, bool Fixed, int Numbers, bool Halo>() {
-    if (wilson.in.precision != (Fixed ? Precision::fixed16 : precision_of<Real>) ||
-        wilson.gauge.form.numbers != Numbers || !(Halo || alone)) {
-      return false;
-    }
-    state.launch(UnrolledWilsonHop<Real, Fixed, Numbers, Halo>{UnrolledWilsonArguments(wilson)},
-                 how);
-    return true;
-  };
-  return launches.operator()<double, false, 18, true>() ||
-         launches.operator()<double, false, 12, true>() ||
-         launches.operator()<float, false, 18, true>() ||
-         launches.operator()<float, false, 12, false>() ||
-         launches.operator()<float, false, 12, true>() ||
-         launches.operator()<float, false, 8, true>() ||
-         launches.operator()<float, true, 18, false>() ||
-         launches.operator()<float, true, 18, true>() ||
-         launches.operator()<float, true, 12, false>() ||
-         launches.operator()<float, true, 12, true>() ||
-         launches.operator()<float, true, 8, true>();
+template <class... Kernels>
+bool can_defer(KernelList<Kernels...> /*list*/, const WilsonArguments& wilson) {
+  return UnrolledWilsonArguments::can_do(wilson) && (Kernels::suits(wilson, true) || ...);
+}
+
+// False if none suits.
+template <class... Kernels>
+bool launch_unrolled(KernelList<Kernels...> /*list*/, const LatticeState& state, const Launch& how,
+                     const WilsonArguments& wilson, bool deferred) {
+  return UnrolledWilsonArguments::can_do(wilson) &&
+         ((Kernels::suits(wilson, deferred) && (state.launch(Kernels(wilson), how), true)) || ...);
 }
 
 // Under `per_dimension` each launch adds its hops to every site that has them. Under the other
@@ -182,6 +168,9 @@ class HopWork : public OverlappedWork {
     name = long_links == nullptr ? "seam.wilson" : "seam.staggered";
     // The tuner need not save a field that the call overwrites unread.
     if (reads_out(xpay)) outputs = {&out, 1};
+    has_deferred_pass =
+        long_links == nullptr && faces.dimensions() != 0 &&
+        can_defer(UnrolledWilsonHops{}, wilson_arguments({xpay, faces.zones(), {}}));
   }
 
   void interior(Cut cut, const Launch& stream) const override {
@@ -194,9 +183,8 @@ class HopWork : public OverlappedWork {
                 const Launch& stream) const override {
     HopArguments arguments{xpay_,
                            ghosts,
-                           cut == Cut::single_pass
-                               ? Region::inside(ghosts.box, ghosts.depth, 0)
-                               : Region::rim(ghosts.box, ghosts.depth, dimensions),
+                           is_one_pass(cut) ? Region::inside(ghosts.box, ghosts.depth, 0)
+                                            : Region::rim(ghosts.box, ghosts.depth, dimensions),
                            cut != Cut::per_dimension,
                            dimensions,
                            faces_.t_factor()};
@@ -204,21 +192,25 @@ class HopWork : public OverlappedWork {
       arguments.x = arguments.out;
       arguments.has_x = true;
     }
-    launch(arguments, stream);
+    launch(arguments, stream, cut == Cut::deferred);
   }
 
  private:
-  void launch(const HopArguments& arguments, const Launch& stream) const {
+  [[nodiscard]] WilsonArguments wilson_arguments(const HopArguments& arguments) const {
+    // A launch without the local hops adds to `out`, which has the twisted `x` already.
+    return {arguments, links_, twists_.before, twists_.after,
+            arguments.local_hops ? twists_.of_x : TwistArguments{}};
+  }
+
+  void launch(const HopArguments& arguments, const Launch& stream, bool deferred = false) const {
     if (long_links_ != nullptr) {
       return launch_in_precision<StaggeredHop>(faces_.state(), stream, arguments, links_,
                                                *long_links_);
     }
-    // A launch without the local hops adds to `out`, which has the twisted `x` already.
-    const WilsonArguments wilson{arguments, links_, twists_.before, twists_.after,
-                                 arguments.local_hops ? twists_.of_x : TwistArguments{}};
+    const WilsonArguments wilson = wilson_arguments(arguments);
     if (wilson.twists_each_hop()) {
       launch_in_precision<TwistingWilsonHop>(faces_.state(), stream, wilson);
-    } else if (!launch_unrolled(faces_.state(), stream, wilson)) {
+    } else if (!launch_unrolled(UnrolledWilsonHops{}, faces_.state(), stream, wilson, deferred)) {
       launch_in_precision<WilsonHop>(faces_.state(), stream, wilson);
     }
   }

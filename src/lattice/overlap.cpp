@@ -9,7 +9,8 @@ namespace seam::detail::qcd {
 namespace {
 
 std::span<const Cut> allowed_cuts(std::span<const Cut> cuts, const OverlappedWork& work) {
-  if (!work.has_interior) return std::span(all_cuts).last(1);
+  if (!work.has_interior) return std::span(all_cuts).subspan(2, 1);
+  if (cuts.back() == Cut::deferred && !work.has_deferred_pass) return std::span(all_cuts).first(1);
   // Only Seam's own single pass is known to round as `fused` does.
   const bool keeps_bits = !work.is_callers || cuts.front() != Cut::fused;
   if (cuts.back() != Cut::single_pass || (work.has_single_pass && keeps_bits)) return cuts;
@@ -21,7 +22,7 @@ bool has_extra(const OverlappedWork& work) { return work.extra != nullptr && *wo
 // Two or three launches, and nothing else on the stream.
 void run_gated(const Faces& faces, const OverlappedWork& work, Cut cut, Transfer& transfer,
                Stream stream) {
-  const bool overlapped = cut != Cut::single_pass;
+  const bool overlapped = !is_one_pass(cut);
   faces.exchange_gated(transfer, overlapped, stream, [&](const SiteGates& gates) {
     if (overlapped) work.interior(cut, {stream, {.overlapped = true}});
     work.boundary(cut, faces.zones(transfer.receive_places()), faces.dimensions(), {stream, gates});
@@ -38,9 +39,9 @@ void run_cut(const Faces& faces, const OverlappedWork& work, Variant variant, bo
   if (at_once && !with_extra && faces.can_await_in_pack(transfer, variant))
     return run_gated(faces, work, cut, transfer, stream);
 
-  const bool overlaps = cut != Cut::single_pass || with_extra;
+  const bool overlaps = !is_one_pass(cut) || with_extra;
   faces.send(transfer, variant, !overlaps, stream);
-  if (cut != Cut::single_pass) work.interior(cut, stream);
+  if (!is_one_pass(cut)) work.interior(cut, stream);
   if (overlaps)
     transfer.flush();  // The extra work may hold the host, which MPI needs to get going.
   if (with_extra) work.caller.run(*work.extra, stream);

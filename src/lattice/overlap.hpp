@@ -14,7 +14,7 @@ class OverlappedWork {
  public:
   virtual ~OverlappedWork() = default;
 
-  /// Runs while the faces travel, except under `single_pass`.
+  /// Runs while the faces travel, unless the cut is one pass.
   virtual void interior(Cut cut, const Launch& how) const = 0;
   /// Runs once the zones of `dimensions` are in.
   virtual void boundary(Cut cut, const Ghosts& ghosts, Dimensions dimensions,
@@ -29,6 +29,7 @@ class OverlappedWork {
   bool is_callers = false;
   bool has_interior = true;
   bool has_single_pass = true;
+  bool has_deferred_pass = false;
   mutable CallerWork caller;  ///< Runs those launches that are the caller's.
 };
 

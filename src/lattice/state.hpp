@@ -30,12 +30,26 @@ enum class Cut {
   per_dimension,
   fused,
   single_pass,  ///< Waits for the halo and then does all sites. The same bits as `fused`.
+  deferred,     ///< A single pass that adds the ghost hops last. The same bits as `per_dimension`.
 };
 
-inline constexpr Cut all_cuts[] = {Cut::per_dimension, Cut::fused, Cut::single_pass};
+inline constexpr Cut all_cuts[] = {Cut::per_dimension, Cut::fused, Cut::single_pass, Cut::deferred};
+
+inline bool is_one_pass(Cut cut) { return cut == Cut::single_pass || cut == Cut::deferred; }
+inline bool rounds_by_dimension(Cut cut) {
+  return cut == Cut::per_dimension || cut == Cut::deferred;
+}
+
+/// What the tuner may choose among. Only `boundary=auto` lets it change the rounding.
+inline std::span<const Cut> cuts_under(Boundary boundary, const Device& device) {
+  static constexpr Cut by_dimension[] = {Cut::per_dimension, Cut::deferred};
+  if (boundary != Boundary::per_dimension)
+    return std::span(all_cuts).first(3).subspan(boundary == Boundary::fused ? 1 : 0);
+  return std::span(by_dimension).first(device.uses_host_memory() ? 1 : 2);
+}
 
 inline const char* cut_name(Cut cut) {
-  constexpr const char* names[] = {"per_dimension", "fused", "single_pass"};
+  constexpr const char* names[] = {"per_dimension", "fused", "single_pass", "deferred"};
   return names[static_cast<int>(cut)];
 }
 
@@ -103,11 +117,7 @@ class LatticeState : public Handle<HaloSlot> {
   std::optional<Cut> latest_cut;
   bool copied_t = false;         ///< In the latest call.
   std::optional<bool> copies_t;  ///< If set, it overrules the tuner wherever copies will do.
-  /// What the tuner may choose among. Only `boundary=auto` lets it change the rounding.
-  std::span<const Cut> cuts =
-      std::span(all_cuts)
-          .first(context.settings.boundary == Boundary::per_dimension ? 1 : 3)
-          .subspan(context.settings.boundary == Boundary::fused ? 1 : 0);
+  std::span<const Cut> cuts = cuts_under(context.settings.boundary, device());
 };
 
 inline LatticeState& state_of(const Lattice& lattice) {

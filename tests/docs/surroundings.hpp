@@ -57,3 +57,8 @@ void launch_my_kernel(const SpinorView& view, const Ghosts& zones, seam::Stream 
 namespace lattice_fields_md {
 using namespace lattice_md;
 }  // namespace lattice_fields_md
+
+namespace lattice_operators_md {
+using namespace lattice_md;
+extern double mass;
+}  // namespace lattice_operators_md

@@ -65,7 +65,7 @@ void expect_as_on_one_rank(const Problem& split, const Function (&plain)[2]) {
     for (const Cut cut : all_cuts) {
       force(split.lattice, cut);
       EXPECT_LE(distance(values_of(split.apply(which)), expected),
-                cut == Cut::per_dimension ? 1e-13 : 0)
+                rounds_by_dimension(cut) ? 1e-13 : 0)
           << "operator " << which << ", cut " << cut_name(cut);
     }
   }

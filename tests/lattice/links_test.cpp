@@ -167,7 +167,6 @@ TEST(Links, BothHopsInEveryFormatAndCut) {
   }
 }
 
-// Blocks of threads take several slices each, whether or not their count divides the field's.
 TEST(Links, ManyRightHandSides) {
   if (test::world_size() > 2) GTEST_SKIP() << "two ranks are enough";
   const TestLattice lattice(MPI_COMM_WORLD, stacked({6, 2, 2, 4}, 3, 0b0100), options());
@@ -184,6 +183,37 @@ TEST(Links, ManyRightHandSides) {
       EXPECT_LT(distance(values_of(out), sample(wilson(links, psi, false), lattice, format)),
                 90 * tolerance(precision));
     }
+  }
+}
+
+// One rank has kernels of its own, one of which takes two slices at a time. Real phases let the
+// unrolled kernels run.
+TEST(Links, NeitherAHaloNorOtherSlicesChangeTheBitsOfAFusedCut) {
+  if (test::world_size() > 1) GTEST_SKIP() << "one rank is enough";
+  const Coordinates extents{4, 2, 4, 6};
+  const TestLattice alone(MPI_COMM_WORLD, {extents}, options());
+  const TestLattice forced(MPI_COMM_WORLD, {.extents = extents, .forced = 0b1101},
+                           options("boundary=fused"));
+  const Function links = special_unitary(extents, 1);
+  const Function psi = noise(extents, 12, 2);
+  for (const GaugeFormat& format :
+       link_formats({.boundary_phase = {-1.0, 1.0, 0.0, -1.0}, .anisotropy = 1.25})) {
+    SCOPED_TRACE(name_of(format));
+    const auto hopped = [&](const Lattice& lattice, int slices) {
+      const Spinor in =
+          make_spinor(lattice, {.precision = format.precision, .slices = slices}, psi);
+      const Spinor out(lattice, in.format());
+      wilson_hop(out, make_gauge(lattice, links, format), in, {.a = -0.5, .x = &in});
+      return values_of(out.component(0, 2));
+    };
+    const Values result = hopped(alone, 2);
+    const Function exact = xpay(psi, -0.5, wilson(with_phases(links, extents, format), psi, false));
+    const double error = 15 * link_error(format) + 30 * tolerance(format.precision);
+    EXPECT_LT(distance(result, sample(exact, alone, {.slices = 2})), error);
+    EXPECT_EQ(distance(hopped(alone, 3), result), 0);
+    // A face in fixed point is rounded again.
+    EXPECT_LE(distance(hopped(forced, 2), result),
+              format.precision == Precision::fixed16 ? error : 0);
   }
 }
 

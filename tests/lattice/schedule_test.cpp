@@ -13,6 +13,7 @@ namespace seam::lattice::reference {
 namespace {
 
 using detail::qcd::all_cuts;
+using detail::qcd::Cut;
 using detail::qcd::state_of;
 
 // The Wilson and the staggered term, twice in a row, so that the second halo depends on the first.
@@ -75,6 +76,37 @@ TEST(Schedules, FlagsInTheKernelsAndCopiesOfTheTFacesKeepTheBits) {
   }
 }
 
+TEST(Schedules, OnePassCanRoundAsPerDimensionDoes) {
+  if (test::world_size() > 2) GTEST_SKIP() << "two ranks are enough";
+  const Lattice lattice = gpu_like_lattice(stacked({4, 2, 4, 4}, 3, all_dimensions),
+                                           "same_node=write,schedule=pipelined");
+  const Function links = special_unitary(lattice.geometry().extents, 1);
+  for (const auto& [precision, numbers] : {std::pair{Precision::float64, 18},
+                                           {Precision::float64, 12},
+                                           {Precision::float32, 18},
+                                           {Precision::float32, 12}}) {
+    const Gauge gauge =
+        make_gauge(lattice, links, {precision, 1, {1.0, 0.0, -1.0, -1.0}, 1.3, numbers});
+    const Spinor in(lattice, {.precision = precision, .slices = 2});
+    const Spinor out(lattice, in.format());
+    in.set_random(1);
+    for (const Hop& hop : {Hop{}, Hop{.a = 0.3, .x = &in, .dagger = true, .dimensions = 0b1101},
+                           Hop{.a = -0.7, .x = &in, .x_twist = Twist{1, 0.4}}}) {
+      const auto result = [&](Cut cut) {
+        force(lattice, cut);
+        out.set_zero();
+        wilson_hop(out, gauge, in, hop);
+        EXPECT_EQ(state_of(lattice).latest_cut, cut);
+        return values_of(out);
+      };
+      const Values expected = result(Cut::per_dimension);
+      EXPECT_EQ(distance(result(Cut::deferred), expected), 0) << numbers << " numbers, " << hop.a;
+      EXPECT_EQ(lattice.boundary(), Boundary::per_dimension);
+      EXPECT_GT(distance(result(Cut::single_pass), expected), 0);
+    }
+  }
+}
+
 TEST(Schedules, KernelsPassTheFlagsOfFacesThatShareAMessage) {
   if (test::backend() != Backend::host) GTEST_SKIP() << "the host stands in for a GPU";
   for (const bool on_node : {true, false}) {
@@ -82,9 +114,10 @@ TEST(Schedules, KernelsPassTheFlagsOfFacesThatShareAMessage) {
     const auto note = [&](const detail::SiteGates& gates) {
       launches += gates.sends == nullptr ? "release " : gates.receives ? "send+await " : "send ";
     };
-    const Lattice lattice(MPI_COMM_WORLD, spread({2, 2, 2, 2}, all_dimensions),
-                          options(on_node ? "same_node=write" : "send=mapped,receive=mapped,schedule=pipelined"),
-                          test::make_deferred_device({.at_site_gates = note}));
+    const Lattice lattice(
+        MPI_COMM_WORLD, spread({2, 2, 2, 2}, all_dimensions),
+        options(on_node ? "same_node=write" : "send=mapped,receive=mapped,schedule=pipelined"),
+        test::make_deferred_device({.at_site_gates = note}));
     const Function links = noise(lattice.geometry().extents, 9, 1);
     const Function psi = noise(lattice.geometry().extents, 12, 2);
     const Gauge gauge = make_gauge(lattice, links);

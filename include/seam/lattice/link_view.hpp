@@ -42,6 +42,39 @@ SEAM_SITE_FUNCTION To with_bits_of(const From& from) {
   return to;
 }
 
+/// a b + c. A GPU's compiler is free to fuse either product of a b + c d, and might choose another
+/// in each kernel. This leaves it no choice, so all kernels expand a link to the same bits.
+template <class Real>
+SEAM_SITE_FUNCTION Real multiply_add(Real a, Real b, Real c) {
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+  if constexpr (sizeof(Real) == 4) {
+    return __builtin_fmaf(a, b, c);
+  } else {
+    return __builtin_fma(a, b, c);
+  }
+#else
+  return a * b + c;
+#endif
+}
+
+/// sum + a b + c d.
+template <class Real>
+SEAM_SITE_FUNCTION Real add_products(Real sum, Real a, Real b, Real c, Real d) {
+  return multiply_add(c, d, multiply_add(a, b, sum));
+}
+
+/// For a number of moderate size. A full division has a branch, which loads cannot pass.
+template <class Real>
+SEAM_SITE_FUNCTION Real reciprocal(Real number) {
+#ifdef __CUDA_ARCH__
+  if constexpr (sizeof(Real) == 4) {
+    const float estimate = __fdividef(1, number);
+    return multiply_add(estimate, multiply_add(-number, estimate, 1.0F), estimate);
+  }
+#endif
+  return 1 / number;
+}
+
 template <class Real>
 using BitsOf = std::conditional_t<sizeof(Real) == 8, std::uint64_t, std::uint32_t>;
 
@@ -102,41 +135,48 @@ SEAM_SITE_FUNCTION void expand_coordinates(Real (&link)[18], Real a_sign, Real b
   const Real p0 = link[0];
   const Real q[4] = {link[1], link[2], link[3], link[4]};
   const Real r[3] = {link[5], link[6], link[7]};
-  const Real p0_norm = 1 + p0 * p0;
-  const Real p_norm = p0_norm + q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3];
-  const Real r_norm = 1 + r[0] * r[0] + r[1] * r[1] + r[2] * r[2];
-  const Real inverse = 2 / (p0_norm * p_norm * r_norm);  // One division serves all three.
+  const Real p0_norm = multiply_add(p0, p0, Real{1});
+  Real p_norm = p0_norm;
+  Real r_norm = 1;
+  for (const Real number : q) p_norm = multiply_add(number, number, p_norm);
+  for (const Real number : r) r_norm = multiply_add(number, number, r_norm);
+  const Real inverse = 2 * reciprocal(p0_norm * p_norm * r_norm);  // One serves all three.
 
   const Real f_scale = inverse * r_norm;
-  const Real a_scale = a_sign * f_scale * p0_norm;
-  const Real y_scale = b_sign * inverse * (p0_norm * p_norm);
-  const Real y[4] = {y_scale - b_sign, y_scale * r[0], y_scale * r[1], y_scale * r[2]};
-  const Real dot_re = q[0] * y[0] + q[1] * y[1] + q[2] * y[2] + q[3] * y[3];
-  const Real dot_im = q[0] * y[1] - q[1] * y[0] + q[2] * y[3] - q[3] * y[2];
-  const Real f_re = f_scale * (dot_re - p0 * dot_im);
-  const Real f_im = f_scale * (dot_im + p0 * dot_re);
+  const Real a_factor = a_sign * p0_norm;
+  const Real y_factor = b_sign * (p0_norm * p_norm);
+  const Real a_scale = f_scale * a_factor;
+  const Real y_scale = inverse * y_factor;
+  const Real y[4] = {multiply_add(inverse, y_factor, -b_sign), y_scale * r[0], y_scale * r[1],
+                     y_scale * r[2]};
+  const Real dot_re = add_products(multiply_add(q[0], y[0], q[1] * y[1]), q[2], y[2], q[3], y[3]);
+  const Real dot_im = add_products(multiply_add(q[0], y[1], -q[1] * y[0]), q[2], y[3], -q[3], y[2]);
+  const Real f_re = f_scale * multiply_add(-p0, dot_im, dot_re);
+  const Real f_im = f_scale * multiply_add(p0, dot_re, dot_im);
 
-  link[0] = a_scale - a_sign;
+  link[0] = multiply_add(f_scale, a_factor, -a_sign);
   link[1] = a_scale * p0;
-  link[6] = f_im * p0 - f_re;
-  link[7] = -f_im - f_re * p0;
+  link[6] = multiply_add(f_im, p0, -f_re);
+  link[7] = multiply_add(-f_re, p0, -f_im);
   for (int k = 0; k < 4; k += 2) {
     link[2 + k] = a_scale * q[k];
     link[3 + k] = a_scale * q[k + 1];
-    link[8 + k] = y[k] - f_re * q[k] + f_im * q[k + 1];
-    link[9 + k] = y[k + 1] - f_re * q[k + 1] - f_im * q[k];
+    link[8 + k] = add_products(y[k], -f_re, q[k], f_im, q[k + 1]);
+    link[9 + k] = add_products(y[k + 1], -f_re, q[k + 1], -f_im, q[k]);
   }
 }
 
 template <class Real>
 SEAM_SITE_FUNCTION void add_third_row(Real (&link)[18]) {
+  const Real* a = &link[0];
+  const Real* b = &link[6];
   for (int k = 0; k < 6; k += 2) {
     const int m = (k + 2) % 6;
     const int n = (k + 4) % 6;
-    link[12 + k] = link[m] * link[6 + n] - link[m + 1] * link[7 + n] - link[n] * link[6 + m] +
-                   link[n + 1] * link[7 + m];
-    link[13 + k] = link[n] * link[7 + m] + link[n + 1] * link[6 + m] - link[m] * link[7 + n] -
-                   link[m + 1] * link[6 + n];
+    link[12 + k] = add_products(multiply_add(a[m], b[n], -a[m + 1] * b[n + 1]), -a[n], b[m],
+                                a[n + 1], b[m + 1]);
+    link[13 + k] = add_products(multiply_add(a[n], b[m + 1], a[n + 1] * b[m]), -a[m], b[n + 1],
+                                -a[m + 1], b[n]);
   }
 }
 
@@ -198,8 +238,8 @@ struct LinkFactors {
       const auto re = static_cast<Real>(phase[0]);
       const auto im = static_cast<Real>(phase[1]);
       for (int k = 0; k < 18; k += 2) {
-        const Real turned = link[k] * re - link[k + 1] * im;
-        link[k + 1] = link[k] * im + link[k + 1] * re;
+        const Real turned = multiply_add(link[k], re, -link[k + 1] * im);
+        link[k + 1] = multiply_add(link[k], im, link[k + 1] * re);
         link[k] = turned;
       }
     }
