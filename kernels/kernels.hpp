@@ -34,7 +34,7 @@ struct FoldRows {
   /// For each slab after the first, the number of rows before it.
   std::vector<Index> slab_starts{};
   /// All locations are in fields, a row's divisor is its number of sources, and no call will mask,
-  /// sort or replace. A back end may then have a faster form.
+  /// or sort or replace several sources. A back end may then have a faster form.
   bool plain = false;
   /// If not 0, the `plain` rows run in place on a field of this many points. Each then reads and
   /// stores points of its own, and lists them in ascending order.

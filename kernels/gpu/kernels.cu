@@ -1,9 +1,11 @@
 #include "kernels/kernels.hpp"
 
 #include <optional>
+#include <utility>
 
 #include "kernels/gpu/pages.hpp"
 #include "kernels/gpu/plans.hpp"
+#include "kernels/gpu/row_groups.hpp"
 #include "kernels/gpu/runtime.hpp"
 
 namespace seam::detail {
@@ -26,11 +28,31 @@ gpu::Limits current_limits() {
           2e3 * kilohertz * properties.memoryBusWidth / 8};
 }
 
+/// Of `plain` rows, which need no scratch.
+class TwoFolds final : public FoldKernel {
+ public:
+  TwoFolds(std::unique_ptr<FoldKernel> first, std::unique_ptr<FoldKernel> second)
+      : first_(std::move(first)), second_(std::move(second)) {}
+
+  [[nodiscard]] std::size_t scratch_words() const override { return 0; }
+
+  void run(const FoldCall& call, Stream stream) const override {
+    first_->run(call, stream);
+    second_->run(call, stream);
+  }
+
+ private:
+  std::unique_ptr<FoldKernel> first_;
+  std::unique_ptr<FoldKernel> second_;
+};
+
 class GpuKernels final : public Kernels {
  public:
   explicit GpuKernels(Allocator& allocator) : allocator_(allocator) {}
 
   std::unique_ptr<FoldKernel> plan_fold(const FoldRows& rows) override {
+    if (const auto parts = gpu::split_off_long_rows(rows))
+      return std::make_unique<TwoFolds>(plan_fold(parts->front()), plan_fold(parts->back()));
     if (rows.plain) {
       if (auto kernel = gpu::plan_row_tiles(allocator_, limits(), rows)) return kernel;
       if (auto kernel = gpu::plan_long_rows(allocator_, rows)) return kernel;

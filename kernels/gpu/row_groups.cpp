@@ -37,4 +37,29 @@ std::optional<RowGroups> as_groups(const FoldRows& rows) {
   return result;
 }
 
+std::optional<std::array<FoldRows, 2>> split_off_long_rows(const FoldRows& rows) {
+  if (rows.points_in_place == 0) return std::nullopt;
+  const auto length = [&](std::size_t row) {
+    return std::max(rows.sources[row].size(), rows.targets[row].size());
+  };
+  const auto part_of = [&](std::size_t row) { return length(row) > GroupKernel::max_members; };
+  std::array<std::size_t, 2> points{};
+  for (std::size_t row = 0; row < rows.sources.size(); ++row) points[part_of(row)] += length(row);
+  if (points[1] == 0 || points[1] > points[0]) return std::nullopt;
+
+  std::array<FoldRows, 2> parts;
+  parts.fill({.plain = true, .points_in_place = rows.points_in_place});
+  const auto append = [](Lists<Location>& lists, std::span<const Location> list) {
+    lists.items.insert(lists.items.end(), list.begin(), list.end());
+    lists.end_list();
+  };
+  for (std::size_t row = 0; row < rows.sources.size(); ++row) {
+    FoldRows& part = parts[part_of(row)];
+    append(part.sources, rows.sources[row]);
+    append(part.targets, rows.targets[row]);
+    if (!rows.divisors.empty()) part.divisors.push_back(rows.divisors[row]);
+  }
+  return parts;
+}
+
 }  // namespace seam::detail::gpu

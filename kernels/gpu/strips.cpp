@@ -40,7 +40,7 @@ Index densest_start(std::vector<Index>& sources) {
 std::optional<CopyStrips> plan_copy_strips(const FoldRows& rows) {
   const std::vector<Location>& sources = rows.sources.items;
   const std::size_t strips = sources.size() == rows.sources.size() ? count_strips(rows) : 0;
-  // Sources that only ever advance, by steps of any length, are all near in a Band.
+  // Sources that only ever advance need no bit masks: a Band reads them in order.
   if (strips == 0 || std::ranges::is_sorted(sources, {}, &Location::index)) return std::nullopt;
   std::vector<bool> is_read(std::ranges::max(sources, {}, &Location::index).index + std::size_t{1});
   for (const Location source : sources) is_read[source.index] = true;

@@ -187,6 +187,29 @@ TEST(GpuPlans, HoldRowsWhoseMembersOnlyGiveOrOnlyTake) {
   }
 }
 
+TEST(GpuPlans, KeepAFewLongRowsApartFromManyShortOnes) {
+  FoldRows rows{.plain = true, .points_in_place = 1000};
+  const auto add = [&](Index length) {
+    for (Index k = 0; k < length; ++k)
+      rows.sources.items.push_back({Location::field, Index(rows.sources.items.size())});
+    rows.sources.end_list();
+    rows.targets = rows.sources;
+    rows.divisors.push_back(length);
+  };
+  add(64);
+  add(2);
+  EXPECT_FALSE(split_off_long_rows(rows));
+  add(70);
+  EXPECT_FALSE(split_off_long_rows(rows));
+  add(8);
+  const auto [shorter, longer] = split_off_long_rows(rows).value();
+  EXPECT_EQ(shorter.divisors, (std::vector<std::uint64_t>{64, 2, 8}));
+  EXPECT_EQ(shorter.targets.offsets, (std::vector<Index>{0, 64, 66, 74}));
+  EXPECT_EQ(shorter.sources[2].front().index, 136U);
+  EXPECT_EQ(longer.sources.offsets, (std::vector<Index>{0, 70}));
+  EXPECT_EQ(longer.targets[0].front().index, 66U);
+}
+
 TEST(GpuPlans, ReachTheLastPointThatARankCanHave) {
   constexpr auto last = static_cast<Index>(limits::points_per_rank - 1);
   const Lists<Index> groups{{0, 2, 5}, {0, last, 4095, last / 2, last - 1}};

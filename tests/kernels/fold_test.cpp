@@ -1,4 +1,6 @@
 // FoldKernel against the oracle.
+#include <array>
+
 #include "kernels/kernels.hpp"
 #include "kernels/samples.hpp"
 #include "support/device.hpp"
@@ -94,13 +96,15 @@ struct PlainRows {
 };
 
 /// Rows in place, as flagged ids and planar averages give them. A row's points lie `apart`.
+/// Three rows have `outliers` more.
 struct RowsInPlace {
-  RowsInPlace(Index apart, Index longest) : extent(std::size_t{apart} * longest) {
+  RowsInPlace(Index apart, Index longest, Index outliers)
+      : extent(std::size_t{apart} * (longest + outliers)) {
     Random random{6};
     rows.plain = true;
     rows.points_in_place = extent;
     for (Index first = 0; first < apart; ++first) {
-      const auto length = static_cast<Index>(1 + random() % longest);
+      const auto length = static_cast<Index>(1 + random() % longest) + (first < 3 ? outliers : 0);
       for (Index k = 0; k < length; ++k) {
         if (random() % 3 != 0) rows.sources.items.push_back({Location::field, first + k * apart});
         if (random() % 3 != 0) rows.targets.items.push_back({Location::field, first + k * apart});
@@ -250,8 +254,9 @@ TEST(FoldKernel, PlainRowsOfEachKind) {
 }
 
 TEST(FoldKernel, RowsInPlace) {
-  for (const auto& [apart, longest] : {std::pair<Index, Index>{2000, 5}, {640, 12}, {12, 1000}}) {
-    PlannedFold fold{RowsInPlace(apart, longest)};
+  for (const auto& [apart, longest, outliers] :
+       {std::array<Index, 3>{2000, 5, 0}, {640, 12, 0}, {12, 1000, 0}, {150, 12, 140}}) {
+    PlannedFold fold{RowsInPlace(apart, longest, outliers)};
     std::size_t turn = apart;
     for (const Reducer& reducer : all_reducers({})) {
       if (reducer.sorted) continue;
