@@ -83,6 +83,7 @@ class PeersCommand final : public tool::Command {
     arguments.text("--only", only_, "Libraries or methods to run, as in seam,gslib:pairwise");
     arguments.number("--samples", samples_, 1, 10'000, "Timed batches of sums, for the median");
     arguments.number("--setups", setups_, 1, 1'000, "Timed set-ups, for the median");
+    arguments.flag("--cpu-time", cpu_time_, "Count CPU time, on a core that other programs share");
     arguments.library_options();
   }
 
@@ -96,11 +97,17 @@ class PeersCommand final : public tool::Command {
         .interiors = interiors_ == "zero" ? mesh::Interiors::zero : mesh::Interiors::numbered,
         .samples = samples_,
         .setups = setups_,
-        .threads = session.options.threads.value_or(1)};
+        .threads = session.options.threads.value_or(1),
+        .cpu_time = cpu_time_};
+    if (cpu_time_ && (session.comm.size() > 1 || rules.threads > 1)) {
+      detail::fail(ErrorCode::invalid_option,
+                   "--cpu-time needs one rank and one thread, since waiting would count as work");
+    }
     Json report;
     report["processor"] = processor_name();
     report["ranks"] = session.comm.size();
     report["threads"] = rules.threads;
+    report["clock"] = cpu_time_ ? "cpu" : "wall";
     report["work"] = work_;
     report["interiors"] = interiors_;
     std::string text = "Work: " + work_ + ". Doubles on " +
@@ -170,6 +177,7 @@ class PeersCommand final : public tool::Command {
   std::string only_;
   int samples_ = 9;
   int setups_ = 1;
+  bool cpu_time_ = false;
 };
 
 }  // namespace

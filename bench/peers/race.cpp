@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ctime>
 #include <seam/gather_scatter.hpp>
 
 #include "bench/peers/peak_memory.hpp"
@@ -87,18 +88,35 @@ double median_of(std::vector<double> samples) {
   return samples[samples.size() / 2];
 }
 
+double seconds_of(const detail::Communicator& comm, const RaceRules& rules,
+                  const std::function<void()>& step) {
+  if (!rules.cpu_time) return tool::slowest_seconds(comm, step);
+  const std::clock_t start = std::clock();
+  step();
+  return static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
+}
+
 /// The steps take turns, so that a change in the machine's speed meets all of them alike.
-std::vector<double> medians_in_turn(const detail::Communicator& comm, int rounds,
+std::vector<double> medians_in_turn(const detail::Communicator& comm, const RaceRules& rules,
                                     const std::vector<std::function<void()>>& steps) {
   // A quicker step may run from cache, so it is first given the cache back and then timed in
   // batches.
   constexpr double beyond_caches = 0.02;
   std::vector<std::vector<double>> samples(steps.size());
-  for (int round = 0; round < rounds; ++round) {
+  for (int round = 0; round < rules.samples; ++round) {
     for (std::size_t k = 0; k < steps.size(); ++k) {
-      const double once = tool::slowest_seconds(comm, steps[k]);
-      samples[k].push_back(once > beyond_caches ? once
-                                                : tool::median_seconds(comm, 1, steps[k], [] {}));
+      const double once = seconds_of(comm, rules, steps[k]);
+      if (once > beyond_caches) {
+        samples[k].push_back(once);
+      } else if (rules.cpu_time) {
+        const int batch = 1 + static_cast<int>(1e-3 / std::max(once, 1e-6));
+        const auto run_batch = [&] {
+          for (int call = 0; call < batch; ++call) steps[k]();
+        };
+        samples[k].push_back(seconds_of(comm, rules, run_batch) / batch);
+      } else {
+        samples[k].push_back(tool::median_seconds(comm, 1, steps[k], [] {}));
+      }
     }
   }
   std::vector<double> medians(steps.size());
@@ -117,8 +135,8 @@ std::unique_ptr<Summer> measure_set_up(const detail::Communicator& comm, const C
   for (double& sample : seconds) {
     summer.reset();
     const PeakMemory memory;
-    sample = tool::slowest_seconds(comm,
-                                   [&] { summer = contender.set_up(comm.get(), ids, rules.work); });
+    sample =
+        seconds_of(comm, rules, [&] { summer = contender.set_up(comm.get(), ids, rules.work); });
     const auto bytes = memory.added_bytes();
     if (comm.all(bytes.has_value())) {
       finisher.setup_bytes_per_point =
@@ -162,7 +180,7 @@ Race run_race(const tool::Session& session, const tool::MeshShare& share, const 
         tool::touch_field(Backend::host, u.data, bytes, {}, rules.threads);
       }
     });
-    const auto seconds = medians_in_turn(comm, rules.samples, steps);
+    const auto seconds = medians_in_turn(comm, rules, steps);
     for (std::size_t k = 0; k < summers.size(); ++k) {
       race.finishers[k].apply_seconds[layout] = seconds[k];
     }

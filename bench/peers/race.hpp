@@ -29,6 +29,7 @@ struct RaceRules {
   int samples = 9;
   int setups = 1;
   int threads = 1;
+  bool cpu_time = false;  ///< For one rank and thread.
 };
 
 struct Finisher {

@@ -1,8 +1,8 @@
 target_sources(seam_core_objects PRIVATE
-  batches.cpp fold.cpp groups.cpp kernels.cpp sheets.cpp sites.cpp teams.cpp threads.cpp tile_order.cpp
-  tiles.cpp)
-# The lattice kernels are slow to compile and seldom change.
-set_source_files_properties(sites.cpp TARGET_DIRECTORY seam_core_objects
+  batches.cpp fold.cpp groups.cpp kernels.cpp passes.cpp plain_fold.cpp sheets.cpp sites.cpp teams.cpp
+  threads.cpp tile_order.cpp tiles.cpp)
+# These are slow to compile and seldom change.
+set_source_files_properties(sites.cpp passes.cpp plain_fold.cpp TARGET_DIRECTORY seam_core_objects
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 if(SEAM_OPENMP)

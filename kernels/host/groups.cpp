@@ -8,9 +8,6 @@
 namespace seam::detail::host {
 namespace {
 
-/// A smaller field is probably in the core's own cache, where prefetching only costs time.
-constexpr std::size_t least_bytes_to_prefetch = std::size_t{4} << 20;
-
 /// A slab of three components takes a small part of a core's own cache.
 constexpr std::size_t slab_tiles = 32;
 

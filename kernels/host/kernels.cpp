@@ -55,7 +55,7 @@ class HostKernels final : public Kernels {
   explicit HostKernels(int threads) : threads_(threads) {}
 
   std::unique_ptr<FoldKernel> plan_fold(const FoldRows& rows) override {
-    return host::plan_fold(rows, threads_);
+    return rows.plain ? host::plan_plain_fold(rows, threads_) : host::plan_fold(rows, threads_);
   }
   std::unique_ptr<UpdateKernel> plan_updates(std::span<const Update> updates) override {
     return std::make_unique<HostUpdates>(updates);

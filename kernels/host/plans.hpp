@@ -9,6 +9,7 @@
 namespace seam::detail::host {
 
 std::unique_ptr<FoldKernel> plan_fold(const FoldRows& rows, int threads);
+std::unique_ptr<FoldKernel> plan_plain_fold(const FoldRows& rows, int threads);
 std::unique_ptr<GroupKernel> plan_groups(const Lists<Index>& groups, std::size_t points,
                                          int threads);
 void run_sites(const SiteKernel& kernel, int threads);

@@ -1,11 +1,20 @@
-// Asking for cache lines early. An address is only a hint here, and need not be valid.
+// Asking for cache lines early, and storing without them. An address to prefetch is only a hint,
+// and need not be valid.
 #pragma once
 
+#include <bit>
 #include <cstddef>
+
+#ifdef __x86_64__
+#include <emmintrin.h>
+#endif
 
 namespace seam::detail::host {
 
 inline constexpr std::size_t cache_line_bytes = 64;
+
+/// A smaller field is probably in the core's own cache, where prefetching only costs time.
+inline constexpr std::size_t least_bytes_to_prefetch = std::size_t{4} << 20;
 
 inline void prefetch_for_load(const void* address) { __builtin_prefetch(address); }
 
@@ -20,6 +29,27 @@ inline void prefetch_for_store(const void* address) {
   __asm__("prefetchw (%0)" : : "r"(address));
 #else
   __builtin_prefetch(address, 1);
+#endif
+}
+
+/// For whole lines that would leave the cache before their next use: they are then not read first.
+template <class T>
+void store_past_cache(T* to, T value) {
+#ifdef __x86_64__
+  if constexpr (sizeof(T) == 8) {
+    _mm_stream_si64(reinterpret_cast<long long*>(to), std::bit_cast<long long>(value));
+  } else {
+    _mm_stream_si32(reinterpret_cast<int*>(to), std::bit_cast<int>(value));
+  }
+#else
+  *to = value;
+#endif
+}
+
+/// Other cores may see those stores late, unless this follows them.
+inline void finish_stores_past_cache() {
+#ifdef __x86_64__
+  _mm_sfence();
 #endif
 }
 

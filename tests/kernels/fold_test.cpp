@@ -1,6 +1,7 @@
 // FoldKernel against the oracle.
 #include <array>
 
+#include "base/hash.hpp"
 #include "kernels/kernels.hpp"
 #include "kernels/samples.hpp"
 #include "support/device.hpp"
@@ -119,6 +120,37 @@ struct RowsInPlace {
   std::size_t extent;
 };
 
+/// The rows of an action, on random groups among every `spacing`-th point.
+struct ActionRows {
+  enum Kind { gather, scatter, flagged, transposed, ignoring_flags };
+
+  ActionRows(Kind kind, Index points, Index spacing) : extent(std::size_t{points} * spacing) {
+    Random random{7};
+    const Lists<Location> groups = sort_into_lists<Location>(points / 2, [&](const auto& add) {
+      for (Index k = 0; k < points; ++k) {
+        add(k < points / 2 ? k : mix(k) % (points / 2), {Location::field, k * spacing});
+      }
+    });
+    rows.plain = true;
+    rows.points_in_place = kind >= flagged ? extent : 0;
+    for (Index group = 0; group < groups.size(); ++group) {
+      const Location owner = kind >= flagged ? groups[group][random() % groups[group].size()]
+                                             : Location{Location::field, group};
+      const auto add = [&](Lists<Location>& side, bool owner_alone) {
+        for (const Location at : owner_alone ? std::span(&owner, 1) : groups[group])
+          side.items.push_back(at);
+        side.end_list();
+      };
+      add(rows.sources, kind == scatter || kind == flagged);
+      add(rows.targets, kind == gather || kind == transposed);
+      rows.divisors.push_back(rows.sources[group].size());
+    }
+  }
+
+  FoldRows rows;
+  std::size_t extent;
+};
+
 class PlannedFold {
  public:
   template <class Made>
@@ -128,10 +160,11 @@ class PlannedFold {
         rows_(made.rows),
         kernel_(device_->kernels().plan_fold(rows_)) {}
 
-  /// With `apart`, targets lie in another field, of another stride, and in other segments.
-  void check(const Reducer& reducer, const Shape& shape, Masking masking, Values kind, bool apart) {
+  /// With `apart`, targets lie in another field, with a `further_gap`, and in other segments.
+  void check(const Reducer& reducer, const Shape& shape, Masking masking, Values kind, bool apart,
+             std::size_t further_gap = 1) {
     Shape wider = shape;
-    wider.gap += 1;
+    wider.gap += further_gap;
     const std::size_t extent_apart = apart ? extent_ : 0;
     const int components = shape.components();
     SampleField from(*device_, reducer.scalar, shape, extent_, kind, random_);
@@ -264,6 +297,30 @@ TEST(FoldKernel, RowsInPlace) {
       fold.check(reducer, shapes[turn % shapes.size()], Masking::none, Values(turn % 2), false);
     }
   }
+}
+
+constexpr std::array action_kinds{ActionRows::gather, ActionRows::scatter, ActionRows::flagged,
+                                  ActionRows::transposed, ActionRows::ignoring_flags};
+
+TEST(FoldKernel, ActionsOnDenseFields) {
+  for (const auto kind : action_kinds) {
+    // The second is large enough to prefetch, and the third to share among threads.
+    for (const auto& [points, spacing] :
+         {std::pair<Index, Index>{700, 1}, {8400, 64}, {34000, 1}}) {
+      PlannedFold fold(ActionRows(kind, points, spacing), points > 30000 ? 3 : 1);
+      for (std::size_t k = 0; k < (points < 1000 ? 8 : 1); ++k) {
+        const Reducer reducer{k / 2 % 2 == 0 ? Scalar::float64 : Scalar::float32, Combine::sum,
+                              k >= 4};
+        fold.check(reducer, shapes[k % 2], Masking::none, Values::special,
+                   kind < ActionRows::flagged, 0);
+      }
+    }
+  }
+}
+
+TEST(FoldKernel, ScatterBeyondTheCache) {
+  PlannedFold(ActionRows(ActionRows::scatter, 700'000, 1))
+      .check({}, shapes[1], Masking::none, Values::special, true, 0);
 }
 
 TEST(FoldKernel, NoRows) {

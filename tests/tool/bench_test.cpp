@@ -122,6 +122,12 @@ TEST(Bench, PeersVerifiesEachWork) {
   }
 }
 
+TEST(Bench, PeersCountsCpuTimeOnOneRankOnly) {
+  const std::string line = "peers box:2 --order 2 --samples 1 --cpu-time";
+  expect_verified(seam_bench(1, line), {{"clock", "cpu"}});
+  EXPECT_EQ(seam_bench(2, line).status, 2);
+}
+
 TEST(Bench, TransformAndDotTimeEachCase) {
   const Launch transform =
       seam_bench(1, "transform --elements 3 --order 3 --hanging 0,50 --samples 1");
