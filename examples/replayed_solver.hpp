@@ -63,21 +63,27 @@ struct ReplayedSolver {
 
   /// Makes this many iterations, as replays or as calls, and returns the seconds for one.
   double run(int iterations, bool replays) {
+    if (!replays) return time(iterations, [&] { iterate(); });
     GPU(Graph_t) graph = nullptr;
     GPU(GraphExec_t) runnable = nullptr;
     check(GPU(StreamBeginCapture)(loop_stream, GPU(StreamCaptureModeGlobal)));
     iterate();
     check(GPU(StreamEndCapture)(loop_stream, &graph));
     check(GPU(GraphInstantiateWithFlags)(&runnable, graph, 0));
-    check(GPU(StreamSynchronize)(loop_stream));
-
-    const double begun = MPI_Wtime();
-    for (int k = 0; k < iterations; ++k)
-      replays ? check(GPU(GraphLaunch)(runnable, loop_stream)) : iterate();
-    check(GPU(StreamSynchronize)(loop_stream));
-    const double seconds = MPI_Wtime() - begun;
+    const double seconds =
+        time(iterations, [&] { check(GPU(GraphLaunch)(runnable, loop_stream)); });
     check(GPU(GraphExecDestroy)(runnable));
     check(GPU(GraphDestroy)(graph));
-    return seconds / iterations;
+    return seconds;
+  }
+
+  template <class Step>
+  static double time(int count, Step step) {
+    check(GPU(StreamSynchronize)(loop_stream));
+    MPI_Barrier(MPI_COMM_WORLD);
+    const double begun = MPI_Wtime();
+    for (int k = 0; k < count; ++k) step();
+    check(GPU(StreamSynchronize)(loop_stream));
+    return (MPI_Wtime() - begun) / count;
   }
 };

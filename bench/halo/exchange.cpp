@@ -29,6 +29,15 @@ constexpr NamedTransport named_transports[] = {
     {"write", "same_node=write"},
     {"auto", nullptr}};
 
+// A list of candidates also picks the rows.
+bool is_wanted(const NamedTransport& transport, const Options& options) {
+  const std::string list = detail::resolve(options).candidates;
+  if (list.empty() || transport.options == nullptr) return true;
+  const auto has = [&](auto path) { return list.find(to_string(path)) != std::string::npos; };
+  const Options row = parse_options(transport.options);
+  return row.send ? has(*row.send) && has(row.receive.value_or(*row.send)) : has(*row.same_node);
+}
+
 class ExchangeCommand : public tool::Command {
   void declare(tool::Arguments& arguments) override {
     arguments.numbers("--words", sizes_, 1, 1 << 28, "Doubles in a message");
@@ -46,6 +55,7 @@ class ExchangeCommand : public tool::Command {
       size["words"] = words;
       text_ += tool::counted(static_cast<std::uint64_t>(words), "double") + "\n";
       for (const NamedTransport& transport : named_transports) {
+        if (!is_wanted(transport, session.options)) continue;
         session.progress(transport.name);
         text_ += tool::padded(transport.name, 16);
         tool::Json& result = size["transports"][transport.name];

@@ -29,7 +29,7 @@ double call_seconds(const tool::Session& session, const SplitOperation& operatio
 // Few enough calls that the driver's queue never fills up.
 double host_seconds(const tool::Session& session, const SplitOperation& operation) {
   constexpr int calls = 8;
-  std::array<double, 15> samples{};
+  std::array<double, 9> samples{};
   for (double& sample : samples) {
     sample = tool::slowest_seconds(session.comm, [&] {
       for (int call = 0; call < calls; ++call) operation.whole();

@@ -2,12 +2,13 @@
 //
 // The two sides pass flags in pinned memory, stage by stage:
 //
-//     stream:  pack;  raise packed;                     await arrived;  unpack;  lower arrived
+//     stream:  pack;  lower arrived;  raise packed;                       await arrived;  unpack
 //     thread:         await and lower packed;  receive and send;  raise arrived
 //
 // A stage's last arrival is held back until its sends are complete too. A stream that has seen all
 // arrivals thus owns all buffers again, and needs no credit. The values are the same in every
-// operation, so a captured graph can be replayed.
+// operation, so a captured graph can be replayed. A kernel lowers `arrived` as it passes, so where
+// kernels may take the stream's place, the stream too lowers it after the unpack.
 #include <cstdio>
 #include <cstring>
 #include <utility>
@@ -18,10 +19,13 @@
 namespace seam::detail {
 namespace {
 
-bool is_raised(const Flag* flag) { return __atomic_load_n(flag, __ATOMIC_ACQUIRE) != 0; }
+Flag value_of(const Flag* flag) { return __atomic_load_n(flag, __ATOMIC_ACQUIRE); }
+bool is_raised(const Flag* flag) { return value_of(flag) != 0; }
 
-// The thread learns of a replay from the stream alone, so one more flag describes the operation.
+// The thread learns of a replay from the stream alone, which therefore describes the operation in
+// the value of `packed`. A kernel stores 1 there, and the stream has put the value beside it.
 struct Heading {
+  static constexpr Flag beside = 1;
   static constexpr Flag in_graph = Flag{1} << 30;
   static constexpr Flag watched = Flag{1} << 29;
   static constexpr Flag word_bytes = watched - 1;
@@ -31,7 +35,7 @@ struct Heading {
 struct StageFlags {
   std::size_t sends = 0;
   std::size_t receives = 0;
-  std::vector<FlagStore> packed{};
+  std::vector<Flag*> packed{};
   std::vector<Flag*> arrived{};
 
   [[nodiscard]] LinkRange sends_of(std::size_t flag) const {
@@ -44,6 +48,12 @@ struct StageFlags {
     const std::span<Flag* const> all(arrived);
     return arrived.size() == receives ? all.subspan(links.first, links.count) : all;
   }
+};
+
+// What a stream stores in the operations of one heading.
+struct Announcement {
+  FlagStore heading{};
+  std::vector<std::vector<FlagStore>> by_stage{};
 };
 
 class ThreadChannel final : public Channel, ProgressThread::Job {
@@ -59,6 +69,9 @@ class ThreadChannel final : public Channel, ProgressThread::Job {
     device_.prepare_to_halt();
     thread_.add(*this);
     driven_ = std::move(driven);
+    // Selecting a GPU takes locks that the caller may later hold while it waits for the thread.
+    thread_.wake();
+    while (!entered_) std::this_thread::yield();
   }
 
   ~ThreadChannel() override {
@@ -77,14 +90,14 @@ class ThreadChannel final : public Channel, ProgressThread::Job {
                          (step.capturing ? Heading::in_graph : 0) |
                          (step.watched ? Heading::watched : 0);
     if (step.capturing && !captured_.exchange(true)) thread_.wake();
+    const Announcement* const last = std::exchange(announcement_, &announcement_of(heading));
     // A replay may have changed it.
-    if (std::exchange(last_heading_, heading) == heading && !captured_) return;
-    device_.signal(
-        {&(headings_.try_emplace(heading, FlagStore{heading_, heading}).first->second), 1}, stream);
+    if (traits.has_gates && (last != announcement_ || captured_))
+      device_.signal({&announcement_->heading, 1}, stream);
   }
 
   void enqueue(const Step& step, Stream stream) override {
-    if (!step.awaits_at_once) device_.signal(stages_[step.stage].packed, stream);
+    if (!step.awaits_at_once) device_.signal(announcement_->by_stage[step.stage], stream);
     note_launch(step);
   }
 
@@ -95,16 +108,18 @@ class ThreadChannel final : public Channel, ProgressThread::Job {
     thread_.wake();
   }
 
-  // Until the previous operation has lowered them, raised flags are its own.
+  // Until the thread has seen this stage begin, raised flags may be an earlier operation's.
   bool test(const Step& step, LinkRange receives) override {
     context_.job_failure.rethrow();
-    return device_.has_happened(step.previous) &&
+    static_cast<void>(device_.has_happened(probe_));  // Throws if the device has failed.
+    return begun_ >= queued_ &&
            std::ranges::all_of(stages_[step.stage].flags_of(receives), is_raised);
   }
 
   bool await(const Step& step, LinkRange receives, Stream stream, bool block) override {
     const StageFlags& stage = stages_[step.stage];
-    if (step.awaits_at_once) return device_.signal_and_await(stage.packed, stage.arrived, stream);
+    if (step.awaits_at_once)
+      return device_.signal_and_await(announcement_->by_stage[0], stage.arrived, stream);
     if (stage.arrived.empty()) return true;
     const auto are_in = [&] { return test(step, receives); };
     if (step.watched && !context_.wait_until(block, are_in, [&] { return give_up(); }))
@@ -112,12 +127,14 @@ class ThreadChannel final : public Channel, ProgressThread::Job {
     return device_.await(stage.flags_of(receives), stream);
   }
 
-  void release(Stream stream) override { device_.signal(lowerings_, stream); }
+  void release(Stream stream) override {
+    if (traits.has_gates) device_.signal(lowerings_, stream);
+  }
 
   void abort() noexcept override { aborted_ = true; }
 
   [[nodiscard]] Gate gate(bool sent, std::size_t link) const override {
-    return sent ? Gate{.passed = stages_[0].packed[link].flag}
+    return sent ? Gate{.passed = stages_[0].packed[link]}
                 : Gate{.on_host = stages_[0].arrived[link]};
   }
 
@@ -163,9 +180,23 @@ class ThreadChannel final : public Channel, ProgressThread::Job {
     };
     heading_ = new_flag();
     for (StageFlags& stage : stages_) {
-      for (FlagStore& store : stage.packed) store = {new_flag(), 1};
+      for (Flag*& flag : stage.packed) flag = new_flag();
       for (Flag*& flag : stage.arrived) lowerings_.push_back({flag = new_flag(), 0});
     }
+  }
+
+  const Announcement& announcement_of(Flag heading) {
+    if (const auto known = announcements_.find(heading); known != announcements_.end())
+      return known->second;
+    Announcement made{{heading_, heading}};
+    for (const StageFlags& stage : stages_) {
+      std::vector<FlagStore>& stores = made.by_stage.emplace_back();
+      for (Flag* flag : stage.arrived) {
+        if (!traits.has_gates) stores.push_back({flag, 0});
+      }
+      for (Flag* flag : stage.packed) stores.push_back({flag, heading});
+    }
+    return announcements_[heading] = std::move(made);
   }
 
   // The caller's own wait has timed out. Nobody is late while this rank's stream has yet to pack.
@@ -193,6 +224,7 @@ class ThreadChannel final : public Channel, ProgressThread::Job {
   // All below runs on the thread.
 
   Need advance() noexcept override {
+    if (!entered_) enter_device();
     if (stopped_) return Need::nothing;
     if (!flight_ && served_ >= queued_ && !captured_) return Need::nothing;
     try {
@@ -209,18 +241,29 @@ class ThreadChannel final : public Channel, ProgressThread::Job {
     return Need::driving;
   }
 
+  void enter_device() noexcept {
+    try {
+      device_.enter_in_background();
+    } catch (...) {
+      context_.job_failure.report(current_error());
+    }
+    entered_ = true;
+  }
+
   bool take_off() {
     while (stages_[next_stage_].packed.empty()) next_stage_ = (next_stage_ + 1) % stages_.size();
     const StageFlags& stage = stages_[next_stage_];
-    if (std::ranges::none_of(stage.packed, is_raised, &FlagStore::flag)) return false;
+    const auto raised = std::ranges::find_if(stage.packed, is_raised);
+    if (raised == stage.packed.end()) return false;
 
-    const Flag heading = __atomic_load_n(heading_, __ATOMIC_RELAXED);
+    const Flag heading = value_of(value_of(*raised) == Heading::beside ? heading_ : *raised);
     const Step step{.stage = next_stage_,
                     .word_bytes = heading & Heading::word_bytes,
                     .watched = (heading & Heading::watched) != 0,
                     .capturing = (heading & Heading::in_graph) != 0};
     // A caller who watches keeps the time itself, from when it begins to wait.
     flight_.emplace(stage, step, step.watched ? 0 : context_.comm.timeout());
+    if (!step.capturing) ++begun_;
     received_.assign(stage.receives, 0);
     announced_.assign(stage.arrived.size(), 0);
     device_.enter_in_background();  // A GPU-aware MPI works on the thread's current device.
@@ -230,8 +273,8 @@ class ThreadChannel final : public Channel, ProgressThread::Job {
   void send_packed() {
     const StageFlags& stage = stages_[next_stage_];
     for (std::size_t k = 0; k < stage.packed.size() && flight_->unsent > 0; ++k) {
-      if (!is_raised(stage.packed[k].flag)) continue;
-      __atomic_store_n(stage.packed[k].flag, 0, __ATOMIC_RELAXED);
+      if (!is_raised(stage.packed[k])) continue;
+      __atomic_store_n(stage.packed[k], 0, __ATOMIC_RELAXED);
       driven_->start(flight_->step, stage.sends_of(k));
       --flight_->unsent;
     }
@@ -280,14 +323,16 @@ class ThreadChannel final : public Channel, ProgressThread::Job {
   std::vector<FlagStore> lowerings_;
 
   // The caller's.
-  std::map<Flag, FlagStore> headings_;  // A stream may read a store when it gets there.
-  Flag last_heading_ = 0;
+  std::map<Flag, Announcement> announcements_;  // A stream may read a store when it gets there.
+  const Announcement* announcement_ = nullptr;  // Of the latest operation.
   bool aborted_ = false;
 
-  // Stages outside graphs are counted as they are queued and as they are served.
+  // Stages outside graphs are counted as they are queued, begun and served.
   std::atomic<std::uint64_t> queued_ = 0;
   std::atomic<std::uint64_t> owed_ = 0;  // A stream waits for all up to this one.
+  std::atomic<std::uint64_t> begun_ = 0;
   std::atomic<std::uint64_t> served_ = 0;
+  std::atomic<bool> entered_ = false;
   std::atomic<bool> captured_ = false;
   std::atomic<bool> stopped_ = false;
 

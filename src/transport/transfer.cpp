@@ -173,7 +173,7 @@ void Transfer::send(Stream stream) {
 
 void Transfer::send_and_await_all(Stream stream) {
   step_.awaits_at_once =
-      stream_ordered_ && !traits_.needs_stream && !step_.watched && carriers_.size() == 1;
+      stream_ordered_ && stages() == 1 && !step_.watched && carriers_.size() == 1;
   leave_first_stage(stream);
   await_all(stream);
 }
@@ -276,9 +276,10 @@ void Transfer::follow(Stream stream) {
 }
 
 void Transfer::join_side_stream() {
-  if (joined_) return;
-  device_.record(joint_, side_stream_);
-  device_.wait(caller_, joint_);
+  if (!joined_ && !step_.awaits_at_once) {
+    device_.record(joint_, side_stream_);
+    device_.wait(caller_, joint_);
+  }
   joined_ = true;
 }
 

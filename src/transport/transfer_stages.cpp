@@ -6,6 +6,15 @@
 #include "transport/transfer.hpp"
 
 namespace seam::detail {
+namespace {
+
+// Where copies and libraries go. With no work of the caller's to run beside, a second stream would
+// only cost time.
+Stream aside(const Step& step, Stream callers, Stream side) {
+  return step.awaits_at_once ? callers : side;
+}
+
+}  // namespace
 
 // The stage's words are where kernels write them, in order on `stream`. Queues all that needs no
 // host: first what can follow the kernel at once, and then the rest on the side stream.
@@ -25,7 +34,7 @@ void Transfer::enqueue(Stream stream) {
     }
   }
   if (packs_gated_) return;
-  if (traits_.needs_stream && step_.stage == 0) {
+  if (traits_.needs_stream && step_.stage == 0 && !step_.awaits_at_once) {
     device_.record(joint_, stream);
     device_.wait(side_stream_, joint_);
   }
@@ -46,7 +55,7 @@ void Transfer::enqueue(Stream stream) {
     } else if (needs_host) {
       device_.record(ready_[0], stream);
     }
-    if (goes_aside(carrier)) carrier->channel->enqueue(step_, side_stream_);
+    if (goes_aside(carrier)) carrier->channel->enqueue(step_, aside(step_, caller_, side_stream_));
   }
 }
 
@@ -152,7 +161,8 @@ bool Transfer::arrive(Carrier& carrier, LinkRange range, Stream stream, bool blo
       context_.wait_until(
           block, [&] { return pass_on(carrier); }, [] { return std::optional<int>(); });
     }
-    if (!channel.await(step_, range, staged ? Stream(side_stream_) : stream, block)) return false;
+    if (!channel.await(step_, range, staged ? aside(step_, caller_, side_stream_) : stream, block))
+      return false;
     if (staged) {
       joined_ = joined_ && channel.traits.needs_host;
       copy(carrier, range, false);
@@ -201,7 +211,7 @@ void Transfer::copy(const Carrier& carrier, LinkRange range, bool outgoing) {
   std::size_t bytes = 0;
   const auto flush = [&] {
     if (bytes == 0) return;
-    device_.copy(to, from, std::exchange(bytes, 0), side_stream_);
+    device_.copy(to, from, std::exchange(bytes, 0), aside(step_, caller_, side_stream_));
     joined_ = false;
   };
   for (std::size_t k = range.first; k < range.first + range.count; ++k) {

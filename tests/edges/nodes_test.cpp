@@ -17,12 +17,13 @@ class AcrossNodes : public testing::Test {
     std::erase(node_of_rank_, ',');
   }
 
-  // Every route, with and without shared memory, and the tuner's choice.
+  // Every route, with and without shared memory and the progress thread, and the tuner's choice.
   static std::vector<Options> policies() {
     std::vector<Options> all(1);
     for (const Route route : {Route::pairwise, Route::crystal, Route::node}) {
       all.push_back({.route = route, .same_node = SameNode::off, .max_sharers = 2});
       all.push_back({.route = route, .same_node = SameNode::write});
+      all.push_back({.route = route, .same_node = SameNode::write, .progress = Progress::thread});
     }
     return all;
   }

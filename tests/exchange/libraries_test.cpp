@@ -83,6 +83,14 @@ TEST_F(Library, TheTunerChoosesAllElse) {
   expect_right_sum(gs);
 }
 
+TEST_F(Library, TheTunerTakesItFromTheCandidates) {
+  GatherScatter gs = rig.gather_scatter(
+      oracle.ids(world_rank()),
+      {.candidates = std::string(to_string(*tested_path())) + "+pairwise+crystal"});
+  expect_right_sum(gs);
+  EXPECT_TRUE(gs.describe().tuned);
+}
+
 TEST_F(Library, ATimeoutThatIsMetChangesNothing) {
   GatherScatter gs = handle("route=crystal,same_node=off,timeout=60");
   for (int round = 0; round < 3; ++round) expect_right_sum(gs);
