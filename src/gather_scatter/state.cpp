@@ -22,6 +22,11 @@ constexpr bool is_in_place(Action action) {
   return action != Action::gather && action != Action::scatter && action != Action::gather_owned;
 }
 
+[[noreturn]] void refuse_for(const WrappedCall& pending, const char* which) {
+  fail(ErrorCode::invalid_argument, "an operation ", which, " is in flight (",
+       name_of(pending.kind), "); finish it first");
+}
+
 // Operations may share what both only read.
 [[gnu::noinline]] void refuse_clash(const WrappedCall& call, const WrappedCall& pending) {
   const auto writes_input_of = [](const WrappedCall& writer, const WrappedCall& reader) {
@@ -31,9 +36,7 @@ constexpr bool is_in_place(Action action) {
   };
   if (call.output().overlaps(pending.output()) || writes_input_of(call, pending) ||
       writes_input_of(pending, call)) {
-    fail(ErrorCode::invalid_argument,
-         "an operation on this field, or on part of it, is in flight (", name_of(pending.kind),
-         "); finish it first");
+    refuse_for(pending, "on this field, or on part of it,");
   }
 }
 
@@ -162,6 +165,16 @@ void GatherScatterState::bind_wrapped(const Request& request, WrappedCall& call)
                       own_mask};
   bind(plain, call);
   admit(plain, call);
+}
+
+// A dot product only reads, so it clashes only with what another operation writes.
+void GatherScatterState::refuse_unfinished(std::span<const Operand> fields) {
+  for (const auto& pending : slots) {
+    for (const Operand& field : fields) {
+      if (pending->busy && field.overlaps(pending->output()))
+        refuse_for(*pending, "that writes a field of dot");
+    }
+  }
 }
 
 // What may differ from one call to the next, even on the same fields.

@@ -25,16 +25,6 @@ Buffer GatherScatterState::plan_counting(const TransformState* transform) {
                                     transform != nullptr ? &transform->changes : nullptr, minimum));
 }
 
-void GatherScatterState::refuse_unfinished(std::span<const Operand> fields) {
-  for (const auto& pending : slots) {
-    for (const Operand& field : fields) {
-      if (!pending->busy || !field.overlaps(pending->output())) continue;
-      fail(ErrorCode::invalid_argument, "an operation that writes a field of dot is in flight (",
-           name_of(pending->kind), "); finish it first");
-    }
-  }
-}
-
 // Transforms are local: a rank may pass a new one, or the same empty one, where the others do not.
 bool GatherScatterState::is_counted_alike(const TransformState& transform) {
   std::array bounds{transform.counting, -transform.counting};
