@@ -235,20 +235,26 @@ Choice tune(TransportContext& context, const Candidates& candidates, const Launc
   double best_seconds = std::numeric_limits<double>::infinity();
   std::optional<Error> refusal;
 
+  const auto try_to_launch = [&](const Choice& choice) -> TimedOperation {
+    try {
+      return launch(choice);
+    } catch (const Error& error) {
+      if (context.comm.is_abandoned() || error.code() == ErrorCode::mpi) throw;
+      context.report(concat(label_of(choice, candidates), " does not work: ", error.what()));
+      refusal = error;
+      return {};
+    }
+  };
   const auto sweep = [&](std::size_t first, std::size_t count, auto&& vary) {
     std::optional<double> begun;  // After the first candidate, which pays for connecting the ranks.
     for (std::size_t k = first; k < count; ++k) {
       Choice choice = best;
       vary(choice, k);
-      TimedOperation operation;
-      try {
-        operation = launch(choice);
-      } catch (const Error& error) {
-        if (context.comm.is_abandoned() || error.code() == ErrorCode::mpi) throw;
-        context.report(concat(label_of(choice, candidates), " does not work: ", error.what()));
-        refusal = error;
-        continue;
-      }
+      const double launched = MPI_Wtime();
+      const TimedOperation operation = try_to_launch(choice);
+      // A library takes seconds to start, which must not cost the later candidates their turn.
+      if (begun && has_own_library(choice.policy.send)) *begun += MPI_Wtime() - launched;
+      if (!operation) continue;
       const double seconds =
           context.disable_on_error([&] { return seconds_per_operation(context, operation); });
       context.report(concat(label_of(choice, candidates), " takes ",
