@@ -1,9 +1,9 @@
 // The inner loops of plain fold rows.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
-#include <numeric>
 #include <vector>
 
 #include "kernels/host/passes.hpp"
@@ -12,27 +12,32 @@
 
 namespace seam::detail::host {
 
+/// What a pass does about a field that is larger than the caches.
+enum class Caching {
+  plain,
+  prefetch,  ///< Asks for the near field a page later, and for the cold points of later stretches.
+  bypass     ///< The same, but stretches that are stored whole go past the cache.
+};
+
 /// Runs a pass on one array of the fields. `width` is the scalars of a point if they lie end to end
 /// in both fields, or 0 if only the call knows the layout.
-///
-/// With `prefetches`, the steps also ask for the near field a page later, piece by piece, and for
-/// the far points of later steps. Hardware prefetchers stop at each page.
-template <Combine how, class T, int width, bool prefetches>
+template <Combine how, class T, int width>
 class PassRunner {
  public:
-  /// With `streams`, stretches that are stored whole go past the cache.
   [[gnu::flatten, gnu::noinline]] static void run(const Pass& pass, const FoldCall& call, int array,
-                                                  bool streams) {
+                                                  Caching caching) {
     // A local object stays in registers, whatever is stored to the field.
     PassRunner self(pass, call, array);
+    const bool bypasses = caching == Caching::bypass && width > 0 &&
+                          self.targets_.address_of(0) % sizeof(Bypassed) == 0;
     for (const Stretch& stretch : pass.stretches) {
-      if constexpr (prefetches) self.aim_stream(stretch);
+      if (caching != Caching::plain) self.prefetch(stretch, !(bypasses && stretch.pulls_all));
       if (!stretch.pulls_all) {
         self.take_steps<Stretch::pull>(stretch);
-      } else if (prefetches && width > 0 && streams) {
-        self.pull_all<true>(stretch);
+      } else if (bypasses) {
+        self.pull_all_past_cache(stretch);
       } else {
-        self.pull_all<false>(stretch);
+        self.pull_all(stretch);
       }
       if (stretch.pushes_in_order) {
         self.push_in_order(stretch);
@@ -43,12 +48,14 @@ class PassRunner {
       self.take_steps<Stretch::fold_out>(stretch);
       for (Index k = 0; k < stretch.steps[Stretch::whole]; ++k) self.fold_whole();
     }
-    if (streams) finish_stores_past_cache();
+    if (bypasses) finish_stores_past_cache();
     if (call.reducer.average) self.divide(pass.totals);
   }
 
  private:
   using Vector = Simd<T, (width > 0 ? width : 1)>;
+
+  using Bypassed = std::array<T, 16 / sizeof(T)>;
 
   struct Side {
     T* data;
@@ -57,48 +64,47 @@ class PassRunner {
     [[nodiscard]] std::size_t scalars_in(std::size_t points) const {
       return points * (width > 0 ? width : stride);
     }
+    [[nodiscard]] std::size_t bytes_in(std::size_t points) const {
+      return scalars_in(points) * sizeof(T);
+    }
     [[nodiscard]] T* at(std::size_t point) const { return data + scalars_in(point); }
     [[nodiscard]] Side from(Index point) const { return {at(point), stride}; }
 
     /// A number, because what is prefetched may lie outside the field.
     [[nodiscard]] std::uintptr_t address_of(std::size_t point) const {
-      return reinterpret_cast<std::uintptr_t>(data) + scalars_in(point) * sizeof(T);
+      return reinterpret_cast<std::uintptr_t>(data) + bytes_in(point);
     }
   };
-
-  static constexpr std::uintptr_t page_bytes = 4096;
-
-  /// Asks for `lines` for each scalar of a point, or with 0 for the point alone.
-  template <int lines>
-  static void request(std::uintptr_t address) {
-    // NOLINTBEGIN(performance-no-int-to-ptr)
-    if constexpr (lines == 0) prefetch_for_load(reinterpret_cast<const void*>(address));
-    for (int k = 0; k < lines * (width > 0 ? width : 2); ++k, address += cache_line_bytes)
-      prefetch_for_later(reinterpret_cast<const void*>(address));
-    // NOLINTEND(performance-no-int-to-ptr)
-    __asm__ volatile("");  // GCC drops the call of a function that only prefetches.
-  }
-
-  void aim_stream(const Stretch& stretch) {
-    const Side& near = stretch.steps[Stretch::pull] > 0 ? targets_ : sources_;
-    const auto steps = std::accumulate(stretch.steps.begin(), stretch.steps.end(), Index{0});
-    stream_ = near.address_of(stretch.start) + page_bytes;
-    stream_step_ = near.scalars_in(Stretch::points) * sizeof(T) / steps;
-  }
-
-  template <int lines>
-  void advance_stream(std::size_t steps) {
-    request<lines>(stream_);
-    stream_ += steps * stream_step_;
-  }
 
   PassRunner(const Pass& pass, const FoldCall& call, int array)
       : sources_{static_cast<T*>(call.from.array[array]), call.from.point_stride},
         targets_{static_cast<T*>(call.to.array[array]), call.to.point_stride},
         vectors_(static_cast<std::size_t>(call.to.inner)),
         average_(call.reducer.average),
+        follows_targets_(pass.follows_targets),
         near_(pass.near.data()),
-        far_(pass.far.data()) {}
+        far_(pass.far.data()),
+        cold_(pass.cold.data()) {}
+
+  static void request(std::uintptr_t address, std::size_t bytes) {
+    // NOLINTBEGIN(performance-no-int-to-ptr)
+    for (std::size_t at = 0; at < bytes; at += cache_line_bytes)
+      prefetch_for_load(reinterpret_cast<const void*>(address + at));
+    // NOLINTEND(performance-no-int-to-ptr)
+    __asm__ volatile("");  // GCC drops a loop that only prefetches.
+  }
+
+  /// Hardware prefetchers stop at each page, and cannot foresee the far points.
+  void prefetch(const Stretch& stretch, bool near_too) {
+    constexpr std::uintptr_t page_bytes = 4096;
+    const Side near = follows_targets_ ? targets_ : sources_;
+    const Side far = follows_targets_ ? sources_ : targets_;
+    if (near_too)
+      request(near.address_of(stretch.start) + page_bytes, near.bytes_in(Stretch::points));
+    // A block need not start at a line, and may then reach into one more.
+    for (const Index* const end = cold_ + stretch.cold_blocks; cold_ != end; ++cold_)
+      request(far.address_of(*cold_), far.bytes_in(Pass::block_points) + cache_line_bytes);
+  }
 
   [[nodiscard]] std::size_t vectors() const { return width > 0 ? 1 : vectors_; }
 
@@ -115,13 +121,12 @@ class PassRunner {
     }
   }
 
-  /// Calls `step(k)` up to `count`, and `prefetch(k)` before every `together` of them.
-  template <int together, class Prefetch, class Step>
-  static void unrolled(std::size_t count, const Prefetch& prefetch, const Step& step) {
+  template <class Step>
+  static void unrolled(std::size_t count, const Step& step) {
+    constexpr std::size_t together = 4;
     std::size_t k = 0;
-    for (; (width > 0 || prefetches) && k + together <= count; k += together) {
-      if constexpr (prefetches) prefetch(k);
-#pragma GCC unroll 8
+    for (; width > 0 && k + together <= count; k += together) {
+#pragma GCC unroll 4
       for (std::size_t j = 0; j < together; ++j) step(k + j);
     }
     for (std::size_t left = count - k; left > 0; --left) step(count - left);
@@ -130,16 +135,10 @@ class PassRunner {
   template <Stretch::Kind kind>
   void take_steps(const Stretch& stretch) {
     const std::size_t count = stretch.steps[kind];
-    if (count == 0) return;
     constexpr bool inward = kind == Stretch::pull || kind == Stretch::fold_in;
     const Side here = (inward ? targets_ : sources_).from(stretch.start);
     const Side there = inward ? sources_ : targets_;
-    const auto prefetch = [&](std::size_t k) {
-      advance_stream<3>(4);
-      for (std::size_t j = 0; j < 4; ++j)
-        request<0>(there.address_of(far_[k + j + Pass::steps_ahead]));
-    };
-    unrolled<4>(count, prefetch, [&](std::size_t k) {
+    unrolled(count, [&](std::size_t k) {
       T* const near = here.at(near_[k]);
       T* const far = there.at(far_[k]);
       if constexpr (kind == Stretch::pull || kind == Stretch::push) {
@@ -152,35 +151,36 @@ class PassRunner {
     far_ += count;
   }
 
-  template <bool streams>
   void pull_all(const Stretch& stretch) {
     const Side here = targets_.from(stretch.start);
-    // Most far points of a scatter advance with the near ones.
-    const auto prefetch = [&](std::size_t k) {
-      if (!streams) advance_stream<1>(8);
-      request<1>(sources_.address_of(far_[k + 4]) + page_bytes);
-      request<0>(sources_.address_of(far_[k + Pass::steps_ahead]));
-    };
-    unrolled<8>(Stretch::points, prefetch, [&](std::size_t k) {
-      const T* const source = sources_.at(far_[k]);
-      if constexpr (streams) {
-        for (int j = 0; j < width; ++j) store_past_cache(here.at(k) + j, source[j]);
-      } else {
-        copy(source, here.at(k));
-      }
-    });
+    unrolled(Stretch::points, [&](std::size_t k) { copy(sources_.at(far_[k]), here.at(k)); });
     far_ += Stretch::points;
+  }
+
+  void pull_all_past_cache(const Stretch& stretch) {
+    if constexpr (width > 0) {
+      // As many points as a store has scalars fill `width` stores.
+      constexpr std::size_t scalars = Bypassed().size();
+      T* to = targets_.at(stretch.start);
+      unrolled(Stretch::points / scalars, [&](std::size_t) {
+#pragma GCC unroll 3
+        for (std::size_t first = 0; first < scalars * width; first += scalars, to += scalars) {
+          Bypassed values;
+#pragma GCC unroll 4
+          for (std::size_t k = first; k < first + scalars; ++k)
+            values[k - first] = sources_.at(far_[k / width])[k % width];
+          store_past_cache(to, values);
+        }
+        far_ += scalars;
+      });
+    }
   }
 
   void push_in_order(const Stretch& stretch) {
     const Side here = sources_.from(stretch.start);
     const Side there = targets_.from(*far_++);
-    const auto prefetch = [&](std::size_t k) {
-      advance_stream<1>(8);
-      request<1>(there.address_of(k) + page_bytes);
-    };
-    unrolled<8>(stretch.steps[Stretch::push], prefetch,
-                [&](std::size_t k) { copy(here.at(near_[k]), there.at(k)); });
+    unrolled(stretch.steps[Stretch::push],
+             [&](std::size_t k) { copy(here.at(near_[k]), there.at(k)); });
     near_ += stretch.steps[Stretch::push];
   }
 
@@ -214,10 +214,10 @@ class PassRunner {
   Side targets_;
   std::size_t vectors_;
   bool average_;
+  bool follows_targets_;
   const std::uint8_t* near_;
   const Index* far_;
-  std::uintptr_t stream_ = 0;
-  std::uintptr_t stream_step_ = 0;
+  const Index* cold_;
 };
 
 }  // namespace seam::detail::host

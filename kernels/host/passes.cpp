@@ -1,6 +1,7 @@
 #include "kernels/host/passes.hpp"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 #include <utility>
 
@@ -46,9 +47,9 @@ class PassPlanner {
           }
         });
     pass_.near.reserve(steps.items.size());
-    pass_.far.reserve(steps.items.size() + Pass::steps_ahead);
+    pass_.far.reserve(steps.items.size());
     for (Index stretch = 0; stretch < stretches; ++stretch) add_stretch(stretch, steps);
-    pass_.far.resize(pass_.far.size() + Pass::steps_ahead);
+    pass_.follows_targets = only_copies_;
     return std::move(pass_);
   }
 
@@ -115,9 +116,12 @@ class PassPlanner {
     if (all.offsets[first] == all.offsets[first + Stretch::kinds]) return;
     Stretch& stretch = pass_.stretches.emplace_back();
     stretch.start = number * Stretch::points;
+    for (Index k = 0; in_place_ && k < Stretch::points; k += Pass::block_points)
+      meet(stretch.start + k);
     for (std::size_t kind = 0; kind < Stretch::whole; ++kind) {
       const std::span<const Step> steps = in_address_order(all[first + kind]);
       stretch.steps[kind] = static_cast<Index>(steps.size());
+      for (const Step step : steps) request(step.far);
       const bool pulls_all = !in_place_ && kind == Stretch::pull && steps.size() == Stretch::points;
       const bool in_order = !in_place_ && kind == Stretch::push && have_consecutive_targets(steps);
       stretch.pulls_all |= pulls_all;
@@ -136,8 +140,25 @@ class PassPlanner {
     const std::array sides{rows_.sources[row], rows_.targets[row]};
     for (const auto side : sides) pass_.far.push_back(static_cast<Index>(side.size()));
     for (const auto side : sides) {
-      for (const Location at : side) pass_.far.push_back(at.index);
+      for (const Location at : side) {
+        pass_.far.push_back(at.index);
+        if (in_place_) request(at.index);
+      }
     }
+  }
+
+  /// Returns whether the point's block is new to a model of the core's own cache.
+  bool meet(Index point) {
+    const Index block = point / Pass::block_points;
+    return std::exchange(cached_[block % cached_.size()], block + 1) != block + 1;
+  }
+
+  void request(Index far) {
+    constexpr std::size_t stretches_ahead = 4;
+    if (!meet(far)) return;
+    const std::size_t current = pass_.stretches.size() - 1;
+    ++pass_.stretches[current - std::min(current, stretches_ahead)].cold_blocks;
+    pass_.cold.push_back(far - far % Pass::block_points);
   }
 
   const FoldRows& rows_;
@@ -146,6 +167,7 @@ class PassPlanner {
   Index last_point_;
   bool only_copies_ = true;
   std::vector<Step> sorted_;
+  std::array<Index, 1024> cached_{};
   Pass pass_;
 };
 

@@ -30,6 +30,7 @@ struct Stretch {
 
   Index start = 0;
   std::array<Index, kinds> steps{};
+  Index cold_blocks = 0;         ///< How many of `Pass::cold` it requests, for a later stretch.
   bool pulls_all = false;        ///< It pulls each of its points in turn, and lists no near ones.
   bool pushes_in_order = false;  ///< Its pushes have consecutive targets, and list only the first.
 };
@@ -41,12 +42,14 @@ struct Total {
 };
 
 struct Pass {
-  /// How far the pass looks ahead to prefetch. `far` is padded by as much.
-  static constexpr std::size_t steps_ahead = 64;
+  static constexpr Index block_points = 8;
 
+  bool follows_targets = false;
   std::vector<Stretch> stretches;
   std::vector<std::uint8_t> near;  ///< From the stretch's start.
   std::vector<Index> far;
+  /// The first point of each block of far points that the pass has not met lately.
+  std::vector<Index> cold;
   std::vector<Total> totals;
 };
 

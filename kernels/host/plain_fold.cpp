@@ -10,7 +10,7 @@ namespace seam::detail::host {
 namespace {
 
 /// More output than this would have left a core's share of the last cache before it is read.
-constexpr std::size_t least_bytes_to_stream = std::size_t{16} << 20;
+constexpr std::size_t least_bytes_to_bypass = std::size_t{16} << 20;
 
 /// Whether all of a row's points give and take, as when a sum ignores flags, and it may follow
 /// these groups.
@@ -24,25 +24,20 @@ bool is_next_group(const FoldRows& rows, Index row, const Lists<Index>& groups) 
 
 template <Combine how, class T>
 void run_pass(const Pass& pass, const FoldCall& call) {
-  auto run = PassRunner<how, T, 0, false>::run;
-  const std::size_t bytes = pass.stretches.size() * Stretch::points * call.to.point_stride *
-                            sizeof(T) * static_cast<std::size_t>(call.to.arrays);
+  auto run = PassRunner<how, T, 0>::run;
   if constexpr (is_tuned<how, T>) {
     const auto is_dense = [&](std::size_t width) {
       return static_cast<std::size_t>(call.to.inner) == width && call.to.point_stride == width &&
              call.from.point_stride == width;
     };
-    const bool large = bytes >= least_bytes_to_prefetch;
-    if (is_dense(1)) {
-      run = large ? PassRunner<how, T, 1, true>::run : PassRunner<how, T, 1, false>::run;
-    } else if (is_dense(3)) {
-      run = large ? PassRunner<how, T, 3, true>::run : PassRunner<how, T, 3, false>::run;
-    } else if (large) {
-      run = PassRunner<how, T, 0, true>::run;
-    }
+    if (is_dense(1)) run = PassRunner<how, T, 1>::run;
+    if (is_dense(3)) run = PassRunner<how, T, 3>::run;
   }
-  for (int array = 0; array < call.to.arrays; ++array)
-    run(pass, call, array, bytes >= least_bytes_to_stream);
+  const std::size_t bytes = pass.stretches.size() * Stretch::points * call.to.point_stride *
+                            sizeof(T) * static_cast<std::size_t>(call.to.arrays);
+  Caching caching = bytes >= least_bytes_to_prefetch ? Caching::prefetch : Caching::plain;
+  if (bytes >= least_bytes_to_bypass) caching = Caching::bypass;
+  for (int array = 0; array < call.to.arrays; ++array) run(pass, call, array, caching);
 }
 
 class PlainFold final : public FoldKernel {

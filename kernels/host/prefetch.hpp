@@ -2,8 +2,10 @@
 // and need not be valid.
 #pragma once
 
+#include <array>
 #include <bit>
 #include <cstddef>
+#include <cstring>
 
 #ifdef __x86_64__
 #include <emmintrin.h>
@@ -33,16 +35,13 @@ inline void prefetch_for_store(const void* address) {
 }
 
 /// For whole lines that would leave the cache before their next use: they are then not read first.
-template <class T>
-void store_past_cache(T* to, T value) {
+/// `to` is aligned to the 16 bytes of `values`.
+template <class T, std::size_t count>
+void store_past_cache(T* to, const std::array<T, count>& values) {
 #ifdef __x86_64__
-  if constexpr (sizeof(T) == 8) {
-    _mm_stream_si64(reinterpret_cast<long long*>(to), std::bit_cast<long long>(value));
-  } else {
-    _mm_stream_si32(reinterpret_cast<int*>(to), std::bit_cast<int>(value));
-  }
+  _mm_stream_si128(reinterpret_cast<__m128i*>(to), std::bit_cast<__m128i>(values));
 #else
-  *to = value;
+  std::memcpy(to, values.data(), sizeof values);
 #endif
 }
 
