@@ -60,6 +60,7 @@ TEST(DISABLED_Endings, Finalize) {
 // Rank 1 never replays.
 TEST(DISABLED_Endings, Halt) {
   const Rig rig;
+  MPI_Barrier(MPI_COMM_WORLD);  // On a busy GPU, one rank may have started seconds after the other.
   SharedPoint point(rig, "timeout=3");
   if (world_rank() == 0) {
     // After the fault, destroying the graph would fail too.
