@@ -14,7 +14,7 @@ int main(int argc, char** argv) {
       {"exchange", "A message to the next rank, through each transport", make_exchange_command},
       {"overlap", "The parts of a sum across ranks, and what hides behind other work",
        make_overlap_command},
-      {"lattice", "The Wilson hopping term beside a copy, under each halo policy",
+      {"lattice", "A lattice hopping term beside a copy, under each halo policy",
        make_lattice_command},
       {"field", "Making, filling and copying a spinor field", make_field_command},
       {"transform", "A sum with hanging faces or rotated sides, beside the plain one",

@@ -103,8 +103,7 @@ __device__ unsigned pack_pieces(const Kernel& kernel, const GatedPack& plan, uns
 // Only the last block to finish waits for good: for what the others left, and then for the faces
 // that come in.
 template <class Kernel>
-__global__ void __launch_bounds__(block_sites,
-                                  (std::is_same_v<Kernel, qcd::PackWilson<double>> ? 4 : 6))
+__global__ void __launch_bounds__(block_sites, Kernel::resident_beside_gates)
     pack_through_gates(const SEAM_IN_PLACE Kernel kernel, const SEAM_IN_PLACE GatedPack plan) {
   const SiteGates& gates = plan.gates;
   GateState& state = *gates.state;

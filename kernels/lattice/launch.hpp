@@ -30,7 +30,8 @@ namespace qcd {
 
 template <class... Unrolled>
 std::variant<Convert, FillRandom, FillSource, SetPoint, LoadLinks, ExpandLinks, MeasureLinks,
-             PackSites, PackWilson<double>, PackWilson<float>, WilsonHop<double, false>,
+             PackSites, PackWilson<double>, PackWilson<float>, PackHalfSpinors<double, false>,
+             PackHalfSpinors<float, false>, PackHalfSpinors<float, true>, WilsonHop<double, false>,
              WilsonHop<float, false>, WilsonHop<float, true>, StaggeredHop<double, false>,
              StaggeredHop<float, false>, StaggeredHop<float, true>, FifthHop<double, false>,
              FifthHop<float, false>, FifthHop<float, true>, TwistingWilsonHop<double, false>,

@@ -9,6 +9,9 @@
 namespace seam::detail::qcd {
 
 struct PackArguments {
+  /// The blocks that must fit a GPU's multiprocessor if the kernel also passes gates.
+  static constexpr int resident_beside_gates = 6;
+
   SpinorView field;
   /// Zone [mu][side] is the one that the receiver knows by that name: the forward one goes
   /// backward.
@@ -31,14 +34,20 @@ struct PackArguments {
     int source;  ///< In the field.
   };
 
-  [[nodiscard]] SEAM_SITE_FUNCTION FaceSite find(int item, int parity) const {
-    const Box& box = targets.box;
+  /// All but `source`.
+  [[nodiscard]] SEAM_SITE_FUNCTION FaceSite place_of(int item) const {
     const int mu = item >= begin[3] ? 3 : item >= begin[2] ? 2 : item >= begin[1] ? 1 : 0;
     const int zone_sites = (begin[mu + 1] - begin[mu]) / 2;
     const int side = item - begin[mu] >= zone_sites ? 1 : 0;
-    const int index = item - begin[mu] - side * zone_sites;
-    const int gap = side == 0 ? box.extents[mu] - targets.depth : 0;
-    return {mu, side, index, box.index(face_site(box, mu, parity, index, 0, gap))};
+    return {mu, side, item - begin[mu] - side * zone_sites, 0};
+  }
+
+  [[nodiscard]] SEAM_SITE_FUNCTION FaceSite find(int item, int parity) const {
+    const Box& box = targets.box;
+    FaceSite at = place_of(item);
+    const int gap = at.side == 0 ? box.extents[at.mu] - targets.depth : 0;
+    at.source = box.index(face_site(box, at.mu, parity, at.index, 0, gap));
+    return at;
   }
 };
 
@@ -89,9 +98,24 @@ struct PackSites : PackArguments {
   }
 };
 
+/// `project`, with `t_factor` in place of the 2 that multiplies the spins which t selects.
+template <class Real>
+SEAM_SITE_FUNCTION void project_face(Real (&half)[12], int mu, Real s, Real t_factor,
+                                     const Real (&psi)[24]) {
+  if (mu == 0) project<0>(half, s, psi);
+  if (mu == 1) project<1>(half, s, psi);
+  if (mu == 2) project<2>(half, s, psi);
+  if (mu >= 3) {
+    SEAM_UNROLL
+    for (int k = 0; k < 12; ++k) half[k] = t_factor * (s > 0 ? psi[k] : psi[12 + k]);
+  }
+}
+
 /// Wilson spinors, twisted or projected or both.
 template <class Real>
 struct PackWilson : PackArguments {
+  static constexpr int resident_beside_gates = sizeof(Real) == 8 ? 4 : 6;
+
   bool projected = false;
   bool twisted = false;
   bool doublet = false;
@@ -114,15 +138,8 @@ struct PackWilson : PackArguments {
       to.store(at.index, psi);
       return;
     }
-    const Real s = at.side == 0 ? sign : -sign;
     Real half[12];
-    if (at.mu == 0) project<0>(half, s, psi);
-    if (at.mu == 1) project<1>(half, s, psi);
-    if (at.mu == 2) project<2>(half, s, psi);
-    if (at.mu >= 3) {
-      SEAM_UNROLL
-      for (int k = 0; k < 12; ++k) half[k] = t_factor * (s > 0 ? psi[k] : psi[12 + k]);
-    }
+    project_face(half, at.mu, at.side == 0 ? sign : -sign, t_factor, psi);
     to.store(at.index, half);
   }
 
@@ -132,6 +149,68 @@ struct PackWilson : PackArguments {
     if (doublet) field.sites(parity, slice ^ 1).load(source, other);
     qcd::twist(psi, other, a, doublet && (slice & 1) != 0 ? -sign * b : sign * b, c);
   }
+};
+
+/// `PackWilson` for what a Wilson term sends by default: one layer, projected, not twisted, and in
+/// the field's precision, which is fixed16 if `Fixed`. It gives the same bits with fewer registers.
+template <class Real, bool Fixed>
+struct PackHalfSpinors : PackArguments {
+  static constexpr int resident_beside_gates = sizeof(Real) == 8 ? 4 : 8;
+  static constexpr Precision precision = Fixed ? Precision::fixed16 : precision_of<Real>;
+
+  explicit PackHalfSpinors(const PackWilson<Real>& general)
+      : PackArguments(general),
+        sign_(general.sign),
+        t_factor_(general.t_factor),
+        planes_(targets.box.extents[2]) {
+    for (int mu = 1, run = targets.box.extents[0] / 2; mu < 4; run *= targets.box.extents[mu++]) {
+      run_[mu] = run;
+      runs_[mu] = Divisor(run);
+    }
+    runs_[0] = Divisor(targets.box.extents[1] / 2);
+  }
+
+  SEAM_SITE_FUNCTION void operator()(int item, int copy) const {
+    const int parity = copies.parity(copy);
+    const int slice = copies.slice(copy);
+    const FaceSite at = place_of(item);
+    const int source = source_of(at, parity);
+    SiteArray from = field.sites(parity, slice);
+    SiteArray to = targets.zone[at.mu][at.side].sites(parity, slice);
+    from.precision = to.precision = precision;
+
+    const Real s = at.side == 0 ? sign_ : -sign_;
+    Real half[12];
+    if (at.mu == 3 && !Fixed) {
+      if (s < 0) from.data += times(12, from.stride) * sizeof(Real);
+      from.load(source, half);
+      SEAM_UNROLL
+      for (Real& value : half) value *= t_factor_;
+    } else {
+      Real psi[24];
+      from.load(source, psi);
+      project_face(half, at.mu, s, t_factor_, psi);
+    }
+    to.store(at.index, half);
+  }
+
+ private:
+  [[nodiscard]] SEAM_SITE_FUNCTION int source_of(const FaceSite& at, int parity) const {
+    const int* extents = targets.box.extents;
+    const int last = extents[at.mu] - 1;
+    const int layer = at.side == 0 ? last : 0;
+    const int run = runs_[at.mu].into(at.index);
+    if (at.mu != 0) return at.index + (run * last + layer) * run_[at.mu];
+    // Of two rows in x, one has a site of this parity on the face. `run` is z + Z t.
+    const int row = 2 * at.index + ((layer + run + planes_.into(run) + parity) & 1);
+    return (row * extents[0] + layer) >> 1;
+  }
+
+  Real sign_;
+  Real t_factor_;
+  Divisor planes_;
+  int run_[4] = {};  ///< How many sites of a face lie side by side in the field.
+  Divisor runs_[4];  ///< For x, by the sites of a face at one z and t.
 };
 
 }  // namespace seam::detail::qcd

@@ -82,13 +82,20 @@ void Faces::launch_pack(const Ghosts& targets, Dimensions dimensions, const Laun
     const int sites = holds(dimensions, mu) ? halo_.depth * face_sites(targets.box, mu) : 0;
     arguments.begin[mu + 1] = arguments.begin[mu] + 2 * sites;
   }
-  if (!halo_.project && !halo_.twist) {
-    state_.launch(PackSites{arguments, slice_by_dimension_}, how);
-  } else if (format_.precision == Precision::float64) {
-    state_.launch(wilson_pack<double>(arguments, halo_, t_factor_), how);
-  } else {
-    state_.launch(wilson_pack<float>(arguments, halo_, t_factor_), how);
+  if (!halo_.project && !halo_.twist)
+    return state_.launch(PackSites{arguments, slice_by_dimension_}, how);
+  const bool usual = !halo_.twist && halo_.depth == 1 && shape_.wire == shape_.field;
+  if (shape_.field == Precision::float64) {
+    const auto general = wilson_pack<double>(arguments, halo_, t_factor_);
+    if (usual) return state_.launch(PackHalfSpinors<double, false>(general), how);
+    return state_.launch(general, how);
   }
+  const auto general = wilson_pack<float>(arguments, halo_, t_factor_);
+  if (usual && shape_.field == Precision::float32)
+    return state_.launch(PackHalfSpinors<float, false>(general), how);
+  if (usual && shape_.field == Precision::fixed16)
+    return state_.launch(PackHalfSpinors<float, true>(general), how);
+  state_.launch(general, how);
 }
 
 void Faces::pack(Transfer& transfer, Variant variant, Stream stream) const {
