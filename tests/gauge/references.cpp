@@ -173,19 +173,30 @@ TEST_F(OutsideReferences, AnisotropicWilsonPionInLowPrecision) {
 }
 
 // Chroma's prec_dwf.out.xml, in single precision.
-TEST_F(OutsideReferences, DomainWallPion) {
+example::Problem wall_problem(double tolerance) {
   constexpr double f = 1.2 / 2.464;
-  const example::Pion pion =
-      solve({.diagonal = 2 + 3 * f - 1.2,
-             .links = {.boundary_phase = {1.0, 1.0, 1.0, -1.0}, .anisotropy = 1 / f},
-             .ls = 4,
-             .wall_mass = 0.4,
-             .tolerance = 1e-8},
-            2, 0,
-            {0.046334869623285, 0.0639293924323685, 0.0177903308441096, 0.00806536155861327,
-             0.0059721249985301, 0.0080644891177445, 0.0177967872036496, 0.0639287163416963},
-            1e-6);
-  EXPECT_LT(pion.residual, 1e-6);
+  return {.diagonal = 2 + 3 * f - 1.2,
+          .links = {.boundary_phase = {1.0, 1.0, 1.0, -1.0}, .anisotropy = 1 / f},
+          .ls = 4,
+          .wall_mass = 0.4,
+          .tolerance = tolerance};
+}
+
+const std::vector<double> wall_pion{0.046334869623285,   0.0639293924323685, 0.0177903308441096,
+                                    0.00806536155861327, 0.0059721249985301, 0.0080644891177445,
+                                    0.0177967872036496,  0.0639287163416963};
+
+TEST_F(OutsideReferences, DomainWallPion) {
+  EXPECT_LT(solve(wall_problem(1e-8), 2, 0, wall_pion, 1e-6).residual, 1e-6);
+}
+
+// The Wilson pion has every format. This one has a kernel of its own for several slices.
+TEST_F(OutsideReferences, DomainWallPionInLowPrecision) {
+  if (world_size() > 1) GTEST_SKIP() << "one rank is enough";
+  example::Problem problem = wall_problem(3e-5);
+  problem.links.precision = Precision::fixed16;
+  problem.links.numbers = 12;
+  EXPECT_LT(solve(problem, 2, 0, wall_pion, 1e-3).residual, 3e-3);
 }
 
 // MILC's sample solution x of (2m + D) x = b, with m = 0.1. The links hold their phases already.
