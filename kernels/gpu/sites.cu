@@ -1,6 +1,7 @@
 // The launches of the lattice kernels. docs/kernels.md has the rules for those that pass gates.
 #include <algorithm>
-#include <map>
+#include <optional>
+#include <vector>
 
 #include "kernels/gpu/gates.hpp"
 #include "kernels/gpu/launch.hpp"
@@ -154,11 +155,15 @@ void launch_sites(const EarlyLauncher& launch_early, const Kernel& kernel, const
 
 void run_sites(const SiteKernel& kernel, Stream stream) {
   // These kernels have no plan that could keep a launcher, and each GPU needs its own.
-  thread_local std::map<int, EarlyLauncher> launchers;
+  // A std::map here crashes Clang 15 under HIP.
+  thread_local std::vector<std::optional<EarlyLauncher>> launchers;
   int ordinal = 0;
   check(SEAM_GPU(GetDevice)(&ordinal), "name its device");
+  const auto device = static_cast<std::size_t>(ordinal);
+  if (launchers.size() <= device) launchers.resize(device + 1);
+  if (!launchers[device]) launchers[device].emplace();
   std::visit(
-      [&](const auto& which) { launch_sites(launchers[ordinal], which, kernel.gates, stream); },
+      [&](const auto& which) { launch_sites(*launchers[device], which, kernel.gates, stream); },
       kernel.which);
 }
 
