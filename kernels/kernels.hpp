@@ -37,7 +37,7 @@ struct FoldRows {
   /// or sort or replace several sources. A back end may then have a faster form.
   bool plain = false;
   /// If not 0, the `plain` rows run in place on a field of this many points. Each then reads and
-  /// stores points of its own, and lists them in ascending order.
+  /// stores points of its own, and lists them in ascending order. If 0, their two fields are apart.
   std::size_t points_in_place = 0;
 };
 

@@ -124,12 +124,12 @@ class PassRunner {
   template <class Step>
   static void unrolled(std::size_t count, const Step& step) {
     constexpr std::size_t together = 4;
-    std::size_t k = 0;
-    for (; width > 0 && k + together <= count; k += together) {
+    const std::size_t left = width > 0 ? count % together : count;
+    for (std::size_t k = 0; k < count - left; k += together) {
 #pragma GCC unroll 4
       for (std::size_t j = 0; j < together; ++j) step(k + j);
     }
-    for (std::size_t left = count - k; left > 0; --left) step(count - left);
+    for (std::size_t j = 0; j < left; ++j) step(count - left + j);
   }
 
   template <Stretch::Kind kind>

@@ -37,6 +37,10 @@ void run_pass(const Pass& pass, const FoldCall& call) {
                             sizeof(T) * static_cast<std::size_t>(call.to.arrays);
   Caching caching = bytes >= least_bytes_to_prefetch ? Caching::prefetch : Caching::plain;
   if (bytes >= least_bytes_to_bypass) caching = Caching::bypass;
+  // One component of a wide field uses few of the lines that a prefetch would bring.
+  const auto gap = std::max(call.from.point_stride, call.to.point_stride) -
+                   static_cast<std::size_t>(call.to.inner);
+  if (gap * sizeof(T) >= cache_line_bytes) caching = Caching::plain;
   for (int array = 0; array < call.to.arrays; ++array) run(pass, call, array, caching);
 }
 
@@ -72,7 +76,10 @@ class PlainFold final : public FoldKernel {
 
   void run(const FoldCall& call, Stream stream) const override {
     if (groups_) groups_->run({call.reducer, call.to}, stream);
-    dispatch(call.reducer, [&]<class T>(T, auto how) {
+    // Plain rows replace only with one source, which any op copies.
+    Reducer reducer = call.reducer;
+    if (reducer.combine == Combine::replace) reducer.combine = Combine::sum;
+    dispatch(reducer, [&]<class T>(T, auto how) {
       share(static_cast<int>(passes_.size()), passes_.size(),
             [&](std::size_t begin, std::size_t end) {
               for (std::size_t k = begin; k < end; ++k)

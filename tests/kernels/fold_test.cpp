@@ -319,8 +319,9 @@ TEST(FoldKernel, ActionsOnDenseFields) {
 }
 
 TEST(FoldKernel, ScatterBeyondTheCache) {
-  PlannedFold(ActionRows(ActionRows::scatter, 700'000, 1))
-      .check({}, shapes[1], Masking::none, Values::special, true, 0);
+  PlannedFold fold(ActionRows(ActionRows::scatter, 1'400'000, 1));
+  for (const Scalar scalar : {Scalar::float32, Scalar::float64})
+    fold.check({scalar}, shapes[1], Masking::none, Values::special, true, 0);
 }
 
 TEST(FoldKernel, NoRows) {
