@@ -56,9 +56,9 @@ std::string break_down(const tool::Session& session, const SplitOperation& opera
   add("without_messages_seconds", "without messages", without({.messages = true}));
   const double exchange =
       add("without_local_work_seconds", "without local work", without({.local_work = true}));
-  const double ends =
-      add("ends_seconds", "pack and unpack alone",
-          without({.copies = true, .messages = true, .local_work = true, .forwarding = true}));
+  const Omissions ends_alone{
+      .copies = true, .messages = true, .local_work = true, .forwarding = true};
+  const double ends = add("ends_seconds", "pack and unpack alone", without(ends_alone));
 
   // The work streams through memory of its own, as a solver's element operator does.
   constexpr std::size_t most_bytes = std::size_t{256} << 20;
@@ -71,17 +71,22 @@ std::string break_down(const tool::Session& session, const SplitOperation& opera
   while (bytes < most_bytes && seconds_of(session, operation, work) < 2 * exchange) bytes *= 2;
   const double alone =
       add("work_seconds", "other work alone", seconds_of(session, operation, work));
+  const auto around_work = [&](Omissions omissions) {
+    return seconds_of(session, operation, [&] { operation.around(work); }, omissions);
+  };
   const double both =
-      add("overlapped_seconds", "exchange around it",
-          seconds_of(session, operation, [&] { operation.around(work); }, {.local_work = true}));
-  const auto add_hidden = [&](const char* key, const char* label, double whole) {
-    const double hidden = whole > 0 ? std::clamp((alone + exchange - both) / whole, 0.0, 1.0) : 0;
+      add("overlapped_seconds", "exchange around it", around_work({.local_work = true}));
+  // The pack and the unpack take the caller's own core or stream. They are slower here than alone,
+  // since they and the work evict each other's data.
+  const double ends_around =
+      add("ends_around_seconds", "pack, unpack around it", around_work(ends_alone));
+  const auto add_hidden = [&](const char* key, const char* label, double exposed, double whole) {
+    const double hidden = whole > 0 ? std::clamp(1 - exposed / whole, 0.0, 1.0) : 0;
     object[key] = hidden;
     text += "  " + tool::padded(label, 24) + tool::with_decimals(100 * hidden, 0) + "%\n";
   };
-  add_hidden("hidden_fraction", "exchange hidden", exchange);
-  // The pack and the unpack take the caller's own core or stream.
-  add_hidden("transit_hidden_fraction", "its transit hidden", exchange - ends);
+  add_hidden("hidden_fraction", "exchange hidden", both - alone, exchange);
+  add_hidden("transit_hidden_fraction", "its transit hidden", both - ends_around, exchange - ends);
   return text;
 }
 
