@@ -38,7 +38,8 @@ constexpr int resident_blocks<Kernel> = Kernel::resident_blocks;
 template <class Kernel>
 __global__ void __launch_bounds__(block_sites, resident_blocks<Kernel>)
     for_each_site(const SEAM_IN_PLACE Kernel kernel, const SiteGates gates) {
-  // Beside a pack, one block stays until that is over, so that what follows comes after both.
+  // Beside a pack, one block stays until that is over, so that what follows comes after both. It
+  // has no sites, so the next launch can be under way before the others are done.
   const bool outlasts_pack = gates.overlapped && blockIdx.x + 1 == gridDim.x;
   if (!gates.overlapped) wait_for_earlier_work();
   if (!outlasts_pack) let_next_kernel_start();
@@ -148,7 +149,8 @@ void launch_sites(const EarlyLauncher& launch_early, const Kernel& kernel, const
                           stream, kernel, GatedPack(kernel, gates, pieces));
     }
   }
-  launch_early(for_each_site<Kernel>, pieces, block_sites, 0, stream, kernel, gates);
+  const unsigned blocks = pieces + (gates.overlapped ? 1 : 0);
+  launch_early(for_each_site<Kernel>, blocks, block_sites, 0, stream, kernel, gates);
 }
 
 }  // namespace

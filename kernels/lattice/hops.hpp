@@ -81,13 +81,17 @@ struct HopArguments : XpayArguments {
     return true;
   }
 
-  /// It never indexes `site.x` by `mu`, which would move the site out of a GPU's registers.
+  /// To index `site.x` by `mu` would move the site out of a GPU's registers.
+  SEAM_SITE_FUNCTION static int coordinate(const Site& site, int mu) {
+    return mu == 0 ? site.x[0] : mu == 1 ? site.x[1] : mu == 2 ? site.x[2] : site.x[3];
+  }
+
   [[nodiscard]] SEAM_SITE_FUNCTION Neighbour neighbour(const HopSite& site, int mu,
                                                        int step) const {
     const Box& box = ghosts.box;
     const int extent = box.extents[mu];
     const int here = box.index(site);
-    const int from = mu == 0 ? site.x[0] : mu == 1 ? site.x[1] : mu == 2 ? site.x[2] : site.x[3];
+    const int from = coordinate(site, mu);
     const int start = step > 0 ? from : from + step;
     int to = from + step;
     if (holds(box.partitioned, mu) && (to < 0 || to >= extent)) {

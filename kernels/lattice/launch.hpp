@@ -34,8 +34,10 @@ std::variant<Convert, FillRandom, FillSource, SetPoint, LoadLinks, ExpandLinks, 
              PackHalfSpinors<float, false>, PackHalfSpinors<float, true>, WilsonHop<double, false>,
              WilsonHop<float, false>, WilsonHop<float, true>, StaggeredHop<double, false>,
              StaggeredHop<float, false>, StaggeredHop<float, true>, FifthHop<double, false>,
-             FifthHop<float, false>, FifthHop<float, true>, TwistingWilsonHop<double, false>,
-             TwistingWilsonHop<float, false>, TwistingWilsonHop<float, true>, Unrolled...>
+             FifthHop<float, false>, FifthHop<float, true>, WilsonBoundary<double, false>,
+             WilsonBoundary<float, false>, WilsonBoundary<float, true>,
+             TwistingWilsonHop<double, false>, TwistingWilsonHop<float, false>,
+             TwistingWilsonHop<float, true>, Unrolled...>
     any_kernel(KernelList<Unrolled...>);
 
 }  // namespace qcd

@@ -95,7 +95,8 @@ struct UnrolledWilsonHop : UnrolledWilsonArguments {
  private:
   static constexpr LinkForm form{Numbers, Fixed};
   /// Some links are so short that one hop's would not keep the memory busy.
-  static constexpr int fetched_ahead = (Fixed || Numbers == 8) && Slices == 1 ? 2 : 0;
+  static constexpr int fetched_ahead =
+      (Fixed || (sizeof(Real) == 4 && Numbers != 18)) && Slices == 1 && !defers ? 2 : 0;
 
   struct Place {
     Site site;

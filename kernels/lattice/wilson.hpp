@@ -39,6 +39,29 @@ struct WilsonArguments : HopArguments {
     twist(psi, other, by.a, by.b_of(slice), by.c);
   }
 
+  /// `parity` is that of the site which the hop starts from.
+  template <class Real>
+  SEAM_SITE_FUNCTION void load_ghost(Real (&half)[12], int mu, int step, int parity, int slice,
+                                     int index) const {
+    ghosts.zone[mu][step > 0].sites(1 - parity, slice).load(index, half);
+    SEAM_UNROLL
+    for (Real& value : half) value *= static_cast<Real>(mu == 3 ? t_factor : 1);
+  }
+
+  /// Adds a hop, given its link's words and its neighbour's half spinor.
+  template <class Real>
+  SEAM_SITE_FUNCTION void add_moved(Real (&sum)[24], Real (&link)[18], const Real (&half)[12],
+                                    int mu, int step, const Neighbour& next) const {
+    const auto s = static_cast<Real>(dagger ? step : -step);
+    const Real weight = expand(link, gauge, mu, next);
+    Real moved[12];
+    transport(moved, link, step < 0, half);
+    if (mu == 0) return add_rebuilt<0>(sum, s, weight, moved);
+    if (mu == 1) return add_rebuilt<1>(sum, s, weight, moved);
+    if (mu == 2) return add_rebuilt<2>(sum, s, weight, moved);
+    add_rebuilt<3>(sum, s, weight, moved);
+  }
+
   /// Turns the sum of hops into the site's result.
   template <bool Fixed, class Real>
   SEAM_SITE_FUNCTION void combine(Real (&sum)[24], int parity, int slice, int index) const {
@@ -90,23 +113,14 @@ struct GeneralWilsonHop : WilsonArguments {
     Real link[18] = {};
     fetch(link, gauge, mu, step, parity, next);
 
-    const auto s = static_cast<Real>(dagger ? step : -step);
     Real half[12];
     if (next.remote) {
-      ghosts.zone[mu][step > 0].sites(1 - parity, slice).load(next.index, half);
-      SEAM_UNROLL
-      for (Real& value : half) value *= static_cast<Real>(mu == 3 ? t_factor : 1);
+      load_ghost(half, mu, step, parity, slice, next.index);
     } else {
+      const auto s = static_cast<Real>(dagger ? step : -step);
       load_projected(half, mu, s, 1 - parity, slice, next.index);
     }
-
-    const Real weight = expand(link, gauge, mu, next);
-    Real moved[12];
-    transport(moved, link, step < 0, half);
-    if (mu == 0) return add_rebuilt<0>(sum, s, weight, moved);
-    if (mu == 1) return add_rebuilt<1>(sum, s, weight, moved);
-    if (mu == 2) return add_rebuilt<2>(sum, s, weight, moved);
-    add_rebuilt<3>(sum, s, weight, moved);
+    add_moved(sum, link, half, mu, step, next);
   }
 
   SEAM_SITE_FUNCTION void load_projected(Real (&half)[12], int mu, Real s, int parity, int slice,
@@ -126,6 +140,50 @@ struct GeneralWilsonHop : WilsonArguments {
     if (mu == 1) return project<1>(half, s, psi);
     if (mu == 2) return project<2>(half, s, psi);
     project<3>(half, s, psi);
+  }
+};
+
+/// Only the ghost hops, added to `out` with the bits of `GeneralWilsonHop`. Each thread goes
+/// straight to its own site's next face, so a warp waits for memory once for all of them. Not for a
+/// doublet.
+template <class Real, bool Fixed>
+struct WilsonBoundary : WilsonArguments {
+  static constexpr int resident_blocks = sizeof(Real) == 8 ? 3 : 4;
+
+  SEAM_SITE_FUNCTION void operator()(int item, int copy) const {
+    const int parity = copies.parity(copy);
+    const int slice = copies.slice(copy);
+    HopSite site;
+    if (!first_pass(item, parity, site)) return;
+    const int index = ghosts.box.index(site);
+    const SiteArray sites = sites_of<Real, Fixed>(out, parity, slice);
+    Real result[24];
+    sites.load(index, result);
+    for (bool more = true; more;) {
+      add_ghost_hop(result, site, index, parity, slice);
+      more = next_pass(site);
+      if (Fixed || !more) sites.store(index, result);
+      if (Fixed && more) sites.load(index, result);  // Rounded, as between launches.
+    }
+  }
+
+ private:
+  SEAM_SITE_FUNCTION void add_ghost_hop(Real (&result)[24], const HopSite& site, int index,
+                                        int parity, int slice) const {
+    const int mu = site.ghost_hops == 8 ? 3 : static_cast<int>(site.ghost_hops >> 1);
+    const int from = coordinate(site, mu);
+    const int step = from == 0 ? -1 : 1;  // Extents are even, so a site is not on both faces.
+    const int in_face = ghosts.box.face_index(mu, 0, site);
+    const Neighbour next{true, true, in_face, step > 0 ? index : in_face, step > 0 ? from : -1};
+    Real link[18] = {};
+    fetch(link, gauge, mu, step, parity, next);
+    Real half[12];
+    load_ghost(half, mu, step, parity, slice, in_face);
+    Real sum[24] = {};
+    add_moved(sum, link, half, mu, step, next);
+    if (after.on) twist(sum, {}, after.a, after.b, 0);
+    SEAM_UNROLL
+    for (int k = 0; k < 24; ++k) result[k] = multiply_add(static_cast<Real>(a), sum[k], result[k]);
   }
 };
 

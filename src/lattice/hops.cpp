@@ -208,7 +208,9 @@ class HopWork : public OverlappedWork {
                                                *long_links_);
     }
     const WilsonArguments wilson = wilson_arguments(arguments);
-    if (wilson.twists_each_hop()) {
+    if (!wilson.local_hops && !wilson.after.doublet) {
+      launch_in_precision<WilsonBoundary>(faces_.state(), stream, wilson);
+    } else if (wilson.twists_each_hop()) {
       launch_in_precision<TwistingWilsonHop>(faces_.state(), stream, wilson);
     } else if (!launch_unrolled(UnrolledWilsonHops{}, faces_.state(), stream, wilson, deferred)) {
       launch_in_precision<WilsonHop>(faces_.state(), stream, wilson);

@@ -107,6 +107,32 @@ TEST(Schedules, OnePassCanRoundAsPerDimensionDoes) {
   }
 }
 
+// A doublet whose twist does nothing takes the general kernel, and so does an interior with these
+// phases.
+TEST(Schedules, TheBoundaryKernelHasTheGeneralOnesBits) {
+  if (test::world_size() > 2) GTEST_SKIP() << "two ranks are enough";
+  const Lattice lattice = gpu_like_lattice(stacked({4, 2, 4, 4}, 3, all_dimensions),
+                                           "same_node=write,schedule=pipelined");
+  force(lattice, Cut::per_dimension);
+  const Function links = special_unitary(lattice.geometry().extents, 1);
+  for (const Precision precision : {Precision::float64, Precision::float32, Precision::fixed16}) {
+    // A GPU's compiler may fuse the two interiors' conversions differently.
+    if (precision == Precision::fixed16 && test::backend() != Backend::host) continue;
+    const Spinor in(lattice, {.precision = precision, .slices = 2});
+    const Spinor out(lattice, in.format());
+    in.set_random(1);
+    for (const int numbers : {12, 8}) {
+      const Gauge gauge =
+          make_gauge(lattice, links, {precision, 1, {i, 1.0, -1.0, -1.0}, 1.3, numbers});
+      const auto result = [&](bool doublet) {
+        wilson_hop(out, gauge, in, {.a = 0.3, .x = &in, .twist = Twist{.doublet = doublet}});
+        return values_of(out);
+      };
+      EXPECT_EQ(distance(result(false), result(true)), 0) << numbers << " numbers";
+    }
+  }
+}
+
 TEST(Schedules, KernelsPassTheFlagsOfFacesThatShareAMessage) {
   if (test::backend() != Backend::host) GTEST_SKIP() << "the host stands in for a GPU";
   for (const bool on_node : {true, false}) {
