@@ -54,7 +54,8 @@ template <class Real, bool Fixed, int Numbers, GhostHops Halo, int Slices = 1>
 struct UnrolledWilsonHop : UnrolledWilsonArguments {
   static constexpr bool defers = Halo == GhostHops::deferred;
   static_assert(!defers || (!Fixed && Slices == 1));
-  static constexpr int resident_blocks = (sizeof(Real) == 8 ? 3 : 4) - (defers ? 1 : 0);
+  /// The deferred hops take the registers that loads in flight would need.
+  static constexpr int resident_blocks = defers ? 2 : sizeof(Real) == 8 ? 3 : 4;
 
   static bool suits(const WilsonArguments& arguments, bool deferred) {
     return arguments.in.precision == (Fixed ? Precision::fixed16 : precision_of<Real>) &&
