@@ -51,12 +51,11 @@ Complex link_at(const Coordinates& x, int mu, int row, int column) {
 
 Complex plain_sum(const Coordinates& x, int spin, int colour) {
   constexpr Complex i{0, 1};
-  static const Complex gamma[5][4][4] = {
-      {{0, 0, 0, i}, {0, 0, i, 0}, {0, -i, 0, 0}, {-i, 0, 0, 0}},
-      {{0, 0, 0, 1}, {0, 0, -1, 0}, {0, -1, 0, 0}, {1, 0, 0, 0}},
-      {{0, 0, i, 0}, {0, 0, 0, -i}, {-i, 0, 0, 0}, {0, i, 0, 0}},
-      {{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, -1, 0}, {0, 0, 0, -1}},
-      {{0, 0, 1, 0}, {0, 0, 0, 1}, {1, 0, 0, 0}, {0, 1, 0, 0}}};
+  static const Complex gamma[5][4][4] = {{{0, 0, 0, i}, {0, 0, i, 0}, {0, -i, 0, 0}, {-i, 0, 0, 0}},
+                                         {{0, 0, 0, 1}, {0, 0, -1, 0}, {0, -1, 0, 0}, {1, 0, 0, 0}},
+                                         {{0, 0, i, 0}, {0, 0, 0, -i}, {-i, 0, 0, 0}, {0, i, 0, 0}},
+                                         {{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, -1, 0}, {0, 0, 0, -1}},
+                                         {{0, 0, 1, 0}, {0, 0, 0, 1}, {1, 0, 0, 0}, {0, 1, 0, 0}}};
   Complex sum = 0;
   for (int s = 0; s < 4; ++s) {
     const double unit = s == spin ? 1 : 0;
@@ -96,7 +95,8 @@ int count_errors() {
   const Lattice lattice(MPI_COMM_WORLD, {.extents = extents, .forced = 0b0001},
                         {.backend = backend});
   const Gauge links(
-      lattice, sample(lattice, 36, [](auto x, int k) { return link_at(x, k / 9, k / 3 % 3, k % 3); }),
+      lattice,
+      sample(lattice, 36, [](auto x, int k) { return link_at(x, k / 9, k / 3 % 3, k % 3); }),
       {.boundary_phase = {1.0, 1.0, 1.0, -1.0}, .numbers = 12});
   const Spinor in(lattice);
   const Spinor out(lattice);
@@ -105,7 +105,8 @@ int count_errors() {
 
   apply_twisted_mass(out, links, in);
 
-  const auto expected = sample(lattice, 12, [](auto x, int k) { return plain_sum(x, k / 3, k % 3); });
+  const auto expected =
+      sample(lattice, 12, [](auto x, int k) { return plain_sum(x, k / 3, k % 3); });
   std::vector<Complex> result(expected.size());
   out.store(result, order);
   int errors = 0;

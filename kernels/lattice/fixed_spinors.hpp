@@ -59,7 +59,7 @@ SEAM_SITE_FUNCTION float project_fixed(float (&half)[12], int s, const SiteArray
         (sixth & 1);
     const auto* remote = ghost + std::ptrdiff_t{c} * zone.stride;
     const FixedChunk<2> chunk = *(next.outside ? remote : local);
-    pairs[2 * c] = chunk.pair[0];
+    pairs[times(2, c)] = chunk.pair[0];
     pairs[2 * c + 1] = chunk.pair[1];
   }
   const auto* own_norm =
@@ -79,7 +79,7 @@ SEAM_SITE_FUNCTION float project_fixed(float (&half)[12], int s, const SiteArray
       re = g.imaginary ? add_pair(re, 0, -factor, lower) : add_pair(re, factor, 0, lower);
       im = g.imaginary ? add_pair(im, factor, 0, lower) : add_pair(im, 0, factor, lower);
     }
-    half[2 * k] = static_cast<float>(re);
+    half[times(2, k)] = static_cast<float>(re);
     half[2 * k + 1] = static_cast<float>(im);
   }
   return *(next.outside ? ghost_norm : own_norm);

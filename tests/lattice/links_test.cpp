@@ -99,8 +99,9 @@ TEST(Links, EightNumbersHoldTheEdgesOfTheGroup) {
   const Function links = [&](Coordinates site, int mu) {
     for (std::size_t nu = 0; nu < 4; ++nu) site[nu] &= lattice.geometry().extents[nu] - 1;
     constexpr double sizes[] = {0, 1e-12, 1e-7, 1e-3};
-    const auto which = static_cast<std::size_t>(site[0] + 4 * site[1] + 16 * site[2]);
-    return orthonormalised(edges[which % edges.size()] + sizes[mu] * shake(site, mu));
+    const int which = site[0] + 4 * site[1] + 16 * site[2];
+    const Values& edge = edges[static_cast<std::size_t>(which) % edges.size()];
+    return orthonormalised(edge + sizes[mu] * shake(site, mu));
   };
   const Function psi = noise(lattice.geometry().extents, 12, 2);
   const Values expected = sample(wilson(links, psi, false), lattice, {});

@@ -33,8 +33,10 @@ class HeldStreams : public testing::Test {
            },
        .at_allocate =
            [this](std::size_t) {
-             if (refusals > 0 && refusals-- > 0)
+             if (refusals > 0) {
+               --refusals;
                detail::fail(ErrorCode::out_of_memory, "it is full");
+             }
              ++allocations;
            }});
   Lattice lattice{MPI_COMM_SELF, {{4, 2, 2, 2}}, {}, device};

@@ -26,7 +26,7 @@ TEST_F(SpinorValues, ConstantCornerAndSinusoid) {
        {SpinorFormat{.parity = Parity::odd, .slices = 2, .five_d_parity = true},
         SpinorFormat{.spins = 1, .precision = Precision::fixed16}}) {
     const Spinor field = Spinor::uninitialised(lattice, format);
-    const auto numbers = static_cast<std::size_t>(3 * format.spins);
+    const auto numbers = 3 * static_cast<std::size_t>(format.spins);
     const double bound = 4 * tolerance(format.precision);
     const auto last_is = [&](double value) {
       Values values(numbers);
