@@ -19,6 +19,13 @@ if(SEAM_BENCH_GSLIB)
                NO_DEFAULT_PATH NO_CACHE REQUIRED)
   seam_bench_peer(gslib "${gslib_library}")
   target_include_directories(seam_bench_gslib SYSTEM PRIVATE "${SEAM_BENCH_GSLIB}/include")
+
+  foreach(library IN ITEMS gslib seam)
+    add_executable(short_lived_${library} EXCLUDE_FROM_ALL short_lived.c)
+    target_include_directories(short_lived_${library} SYSTEM PRIVATE "${SEAM_BENCH_GSLIB}/include")
+  endforeach()
+  target_link_libraries(short_lived_gslib PRIVATE "${gslib_library}" MPI::MPI_C m)
+  target_link_libraries(short_lived_seam PRIVATE seam_gslib "${gslib_library}" MPI::MPI_C m)
 endif()
 
 if(SEAM_BENCH_PETSC)
