@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Draws the plots in docs/images from the output of seam-bench that is kept in bench/results.
 
-results/gpu holds reports of `seam-bench local --json`, and results/host those of
+results/gpu/peers holds reports of `seam-bench local --json`, and results/host those of
 `seam-bench peers --json`. Rows follow the order of the files' names.
 """
 
@@ -84,9 +84,9 @@ def gpu_figure(reports: list[Report]) -> Figure:
     rows: Rows = {}
     for case in (case for report in reports for case in report["cases"]):
         peers = {
-            f"{name} (our rendition)": scheme["over_floor"]
+            f"{name} (our rendition)" if scheme["rendition"] else name: scheme["over_floor"]
             for name, scheme in case["schemes"].items()
-            if scheme["rendition"]
+            if not name.startswith("Seam")
         }
         rows[gpu_label(case)] = {"Seam": case["schemes"]["Seam"]["over_floor"], **peers}
     figure = Figure(figsize=(7, 0.9 + 0.56 * len(rows)), layout="constrained")
@@ -136,10 +136,10 @@ def main() -> None:
     # Text stays text, and the same data always gives the same file.
     matplotlib.rcParams.update({"font.size": 9, "svg.fonttype": "none", "svg.hashsalt": "seam"})
     arguments.output.mkdir(parents=True, exist_ok=True)
-    for name, draw in (("gpu", gpu_figure), ("host", host_figure)):
-        reports = read_reports(arguments.results / name)
+    for name, folder, draw in (("gpu", "gpu/peers", gpu_figure), ("host", "host", host_figure)):
+        reports = read_reports(arguments.results / folder)
         if not reports:
-            print(f"no reports in {arguments.results / name}", file=sys.stderr)
+            print(f"no reports in {arguments.results / folder}", file=sys.stderr)
             continue
         path = arguments.output / f"{name}.{arguments.format}"
         draw(reports).savefig(path, facecolor="white", metadata={"Date": None})

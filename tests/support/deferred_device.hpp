@@ -26,7 +26,7 @@ struct Quirks {
   std::function<void(const void* to, const void* from)> at_copy{};
   std::function<void()> at_early_wait{};  ///< A wait is queued before its flags are raised.
   std::function<void(std::span<const std::byte>, bool to_host, Stream)> at_prefetch{};
-  std::function<void(std::size_t bytes)> at_allocate{};  ///< It may throw.
+  std::function<void(std::size_t bytes)> at_allocate{};           ///< It may throw.
   std::function<void(const detail::SiteGates&)> at_site_gates{};  ///< A launch passes some.
 };
 
