@@ -133,7 +133,7 @@ contains
     call MPI_Bcast(mode, len(mode), MPI_CHARACTER, 0, NEKO_COMM)
     mode = adjustl(mode)
     if (all(mode /= [character(5) :: "", "on", "off", "async"])) then
-      call neko_error('SEAM_NEKO is "' // trim(mode) // '"; it must be on or off, or async')
+      call neko_error('SEAM_NEKO is "' // trim(mode) // '"; it must be on, off or async')
     end if
   end function
 
@@ -189,7 +189,8 @@ contains
     logical :: on_main_stream, has_event
 
     on_main_stream = c_associated(handle%gs_stream, glb_cmd_queue)
-    ! The stream orders what follows, and a wait for an event that is not recorded ends at once.
+    ! Only on request: the caller's wait for its event then ends at once, and the stream alone
+    ! orders what follows.
     if (handle%async .and. on_main_stream) return
 
     has_event = .false.

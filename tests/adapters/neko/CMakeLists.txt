@@ -45,5 +45,5 @@ endif()
 set(set_variable ${CMAKE_COMMAND} -E env)
 seam_mpi_test(neko.off 2 ${set_variable} SEAM_NEKO=off $<TARGET_FILE:test_neko_2026> own_path)
 seam_mpi_test(neko.async 2 ${set_variable} SEAM_NEKO=async $<TARGET_FILE:test_neko_2026>)
-seam_stop_test(neko.stops "SEAM_NEKO is \"no\". it must be on or off"
+seam_stop_test(neko.stops "SEAM_NEKO is \"no\". it must be on, off or async"
   ${set_variable} SEAM_NEKO=no $<TARGET_FILE:test_neko_2026>)
