@@ -202,7 +202,8 @@ TEST(GslibDropIn, HandlesOutliveTheirCommunicatorAndPairsOfRanksTakeThemInAnyOrd
   }
   MPI_Comm_free(&comm.c);
   for (int call = 1; call <= 120; ++call) {
-    for (const int k : {pair % 2, 1 - pair % 2, 2}) {
+    const int first = call == 1 ? 0 : pair % 2;  // A first call waits for all ranks.
+    for (const int k : {first, 1 - first, 2}) {
       std::vector<int> u(static_cast<std::size_t>(k) + 1, 1);
       gslib_gs(u.data(), gs_int, gs_add, 0, handles[static_cast<std::size_t>(k)], nullptr);
       EXPECT_EQ(u, std::vector<int>(u.size(), (k + 1) * members));
