@@ -201,7 +201,14 @@ TEST(ProgressThread, IsSharedSleepsAndEndsWithTheLastHandle) {
 
   DeviceVector<double> u(rig, {1.0 + world_rank(), 0});
   const auto status = [file = progress_threads()[0] / "status"] {
-    return std::string(std::istreambuf_iterator<char>(std::ifstream(file).rdbuf()), {});
+    // The other lines are the whole process's, such as its memory.
+    std::ifstream lines(file);
+    std::string own;
+    for (std::string line; std::getline(lines, line);) {
+      if (line.starts_with("State:") || line.find("ctxt_switches") != std::string::npos)
+        own += line;
+    }
+    return own;
   };
   for (int call = 1; call <= 2; ++call) {
     second->apply(u, u, Op::sum, rig.stream());
