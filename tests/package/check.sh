@@ -127,7 +127,9 @@ check_compatible() {
   run seam run box:2x2x2 --order 2 --samples 0 --partitioner bisection --tune-cache "$cache" --json
   grep -q '"cached":true' "$scratch/log" || fail "the sum did not find its choice in the cache"
   run seam-bench exchange --words 8 --tune-cache "$cache"
-  run seam-bench lattice --extents 2x2x2x4 --type float32 --tuned-only --tune-cache "$cache"
+  # There `--tuned-only` timed `auto` alone, and not the default boundary too.
+  run seam-bench lattice --extents 2x2x2x4 --type float32 --tuned-only --boundary auto \
+    --tune-cache "$cache"
   diff "$scratch/before" "$cache" || fail "choices that the cache holds were tuned again"
   echo "ok: the tuning cache of $first_release"
 }
