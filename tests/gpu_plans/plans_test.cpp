@@ -132,8 +132,8 @@ std::map<Index, std::vector<Index>> results_in(const Tiles& plan) {
       if (word.role() <= Role::gives) slots.at(word.slot()).push_back(point(word));
     }
     const auto fold = [&](unsigned first, unsigned step, unsigned size) {
-      std::vector<Index> all;
-      for (unsigned k = 0; k < size; ++k) all.push_back(slots.at(first + k * step).at(0));
+      std::vector<Index> all(size);
+      for (unsigned k = 0; k < size; ++k) all[k] = slots.at(first + k * step).at(0);
       for (unsigned k = 0; k < size; ++k) slots[first + k * step] = all;
     };
     for (unsigned p = 0; p < tile.pairs; ++p) fold(p, tile.pairs, 2);

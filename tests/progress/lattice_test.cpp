@@ -17,7 +17,7 @@ std::vector<double> hop_and_zone(const Rig& rig, const Options& options, bool re
   const std::size_t sites = 256 / static_cast<std::size_t>(world_size());
   std::vector<double> links(sites * 4 * 18);
   for (std::size_t k = 0; k < links.size(); ++k)
-    links[k] = 0.1 * double((k + 3 * unsigned(world_rank())) % 17);
+    links[k] = 0.1 * double((k + 3 * std::size_t(world_rank())) % 17);
   const Gauge gauge(grid, links);
   const Spinor in(grid);
   const Spinor out(grid);

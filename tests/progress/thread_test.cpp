@@ -90,6 +90,7 @@ TEST(ProgressThread, GivesTheOraclesBitsWithCallsInFlight) {
 TEST(ProgressThread, AGraphReplaysThroughMpiWithNewData) {
   const Oracle oracle(random_ids(world_size(), 2, false));
   std::vector<RandomSum> sums;
+  sums.reserve(4);
   for (unsigned round = 0; round < 4; ++round) sums.emplace_back(oracle, round, 4);
   const RandomSum narrow(oracle, 9, 3);
 

@@ -8,7 +8,7 @@ namespace {
 using namespace detail;
 
 template <class Fold>
-void through(Device& device, std::span<const Gate> gates, Stream stream, Fold fold) {
+void through(Device& device, std::span<const Gate> gates, Stream stream, const Fold& fold) {
   for (const Gate& gate : gates) {
     Flag* const awaited = gate.on_host != nullptr ? gate.on_host : gate.open;
     if (awaited == nullptr) continue;

@@ -118,7 +118,7 @@ static void test_view_and_refusals(const seam_lattice* lattice, int rank) {
   OK(seam_gauge_create(lattice, all_links(), &format, &gauge));
   OK(seam_gauge_get_view(gauge, &view));
   const double complex* behind = view.behind[3].data[1];
-  EXPECT(behind[3 * view.behind[3].stride] == (rank == 0 ? I : 1)); /* Row 1, column 0. */
+  EXPECT(behind[3L * view.behind[3].stride] == (rank == 0 ? I : 1)); /* Row 1, column 0. */
   EXPECT(view.links.reals == 18 && view.behind[0].data[0] == NULL);
   OK(seam_gauge_free(&gauge));
 
