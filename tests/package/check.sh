@@ -127,10 +127,11 @@ check_compatible() {
   run seam run box:2x2x2 --order 2 --samples 0 --partitioner bisection --tune-cache "$cache" --json
   grep -q '"cached":true' "$scratch/log" || fail "the sum did not find its choice in the cache"
   run seam-bench exchange --words 8 --tune-cache "$cache"
-  # There `--tuned-only` timed `auto` alone, and not the default boundary too.
-  run seam-bench lattice --extents 2x2x2x4 --type float32 --tuned-only --boundary auto \
-    --tune-cache "$cache"
-  diff "$scratch/before" "$cache" || fail "choices that the cache holds were tuned again"
+  run seam-bench lattice --extents 2x2x2x4 --type float32 --tuned-only --tune-cache "$cache"
+  # The benchmark now also times the default boundary with all faces forced, which is a new choice.
+  local added='wilson:2x2x2x2:mask15:.*candidates=6412633940750135822 '
+  grep -v "$added" "$cache" | diff "$scratch/before" - ||
+    fail "choices that the cache holds were tuned again"
   echo "ok: the tuning cache of $first_release"
 }
 
