@@ -6,6 +6,7 @@
 
 #include "lattice/reference.hpp"
 #include "lattice/state.hpp"
+#include "lattice/user_kernel.hpp"
 #include "support/deferred_device.hpp"
 #include "support/world.hpp"
 
@@ -143,6 +144,47 @@ TEST(Schedules, LateAndTimelyHalosFollowEachOtherOnALargeField) {
   const Values expected = result("stepwise");
   EXPECT_EQ(distance(result("pipelined"), expected), 0);
 }
+
+#ifdef SEAM_WITH_GPU
+// A replay cannot be told whether its halo will be late, so all of that must be decided on the GPU.
+TEST(Schedules, AGraphOfTheWilsonTermReplaysWithLateAndTimelyHalos) {
+  if (test::backend() != Backend::cuda && test::backend() != Backend::hip)
+    GTEST_SKIP() << "needs a GPU";
+  if (test::world_size() > 2) GTEST_SKIP() << "two ranks are enough";
+  constexpr int calls = 8;
+  const auto result = [](const std::string& schedule, bool replayed) {
+    const Lattice lattice =
+        gpu_like_lattice(stacked({8, 4, 4, 4}, 3, 0b1001), "same_node=write,schedule=" + schedule);
+    force(lattice, Cut::per_dimension);
+    const Gauge gauge = make_gauge(lattice, noise(lattice.geometry().extents, 9, 1));
+    const Spinor in(lattice, {.slices = 3});
+    const Spinor out(lattice, in.format());
+    detail::Device& device = state_of(lattice).device();
+    const detail::OwnedStream stream(device);
+    const auto hop = [&] { wilson_hop(out, gauge, in, {.a = 0.3, .x = &out, .stream = stream}); };
+    const auto before = [&](int call) {
+      in.set_random(call, stream);
+      if (call % 4 != 1 + test::world_rank()) return;
+      device.synchronize(stream);
+      std::this_thread::sleep_for(std::chrono::milliseconds(5));
+    };
+    before(calls);
+    hop();
+    if (replayed) {
+      replay_on_gpu(hop, before, calls, Stream(stream).native());
+    } else {
+      for (int call = 0; call < calls; ++call) {
+        before(call);
+        hop();
+      }
+      device.synchronize(stream);
+    }
+    return values_of(out);
+  };
+  const Values expected = result("stepwise", false);
+  EXPECT_EQ(distance(result("pipelined", true), expected), 0);
+}
+#endif
 
 // A doublet whose twist does nothing takes the general kernel, and so does an interior with these
 // phases.
