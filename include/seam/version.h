@@ -5,7 +5,7 @@
 #define SEAM_VERSION_H
 
 #define SEAM_VERSION_MAJOR 1
-#define SEAM_VERSION_MINOR 0
+#define SEAM_VERSION_MINOR 1
 #define SEAM_VERSION_PATCH 0
 
 /** For the preprocessor: true from the given release on. */
