@@ -52,7 +52,10 @@ lattice::PendingHalo start_exchange(const Lattice& lattice, const Faces& faces, 
     Transfer& transfer = *engine.rounds(face_word_bytes, slot)[0];
     transfer.require_capturable(faces.stream());
     state.context.disable_on_error([&] {
-      if (!sends) return faces.pack(transfer, variant, faces.stream());
+      if (!sends) {
+        faces.pack(transfer, variant, faces.stream());
+        return transfer.enqueue_send(faces.stream());
+      }
       faces.send(transfer, variant, false, faces.stream());
       transfer.flush();
     });
@@ -119,7 +122,7 @@ void PendingHalo::send() {
     state.local_call("seam::lattice::send", [&] {
       slot.transfer->require_capturable(slot.stream);
       state.context.disable_on_error([&] {
-        slot.transfer->send(slot.stream);
+        slot.transfer->start_send();
         slot.transfer->flush();
       });
     });
@@ -196,7 +199,7 @@ void PendingHalo::release() {
   if (slot.transfer == nullptr) return;
   state->call("seam::lattice::release", [&] {
     state->context.disable_on_error([&] {
-      if (!slot.sent) slot.transfer->send(slot.stream);
+      if (!slot.sent) slot.transfer->start_send();
       slot.transfer->close(slot.stream);
     });
   });

@@ -158,7 +158,7 @@ void Transfer::open(std::size_t word_bytes, Stream stream) {
   for (Carrier* carrier : carriers_) carrier->channel->acquire(step_, stream, true);
 }
 
-void Transfer::leave_first_stage(Stream stream) {
+void Transfer::enqueue_send(Stream stream) {
   follow(stream);
   if (stages() == 0) return;
   context_.counters.messages += messages_;
@@ -168,7 +168,11 @@ void Transfer::leave_first_stage(Stream stream) {
 }
 
 void Transfer::send(Stream stream) {
-  leave_first_stage(stream);
+  enqueue_send(stream);
+  start_send();
+}
+
+void Transfer::start_send() {
   if (errand_) return errand_->lend();
   if (stages() > 0) reach_last_stage(step_.watched && traits_.matches_by_order);
 }
@@ -176,7 +180,7 @@ void Transfer::send(Stream stream) {
 void Transfer::send_and_await_all(Stream stream) {
   step_.awaits_at_once =
       stream_ordered_ && stages() == 1 && !step_.watched && carriers_.size() == 1;
-  leave_first_stage(stream);
+  enqueue_send(stream);
   await_all(stream);
 }
 

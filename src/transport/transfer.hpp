@@ -72,6 +72,10 @@ class Transfer {
   void open(std::size_t word_bytes, Stream stream);
   /// Never blocks, so the client can queue more work before the host waits for the pack.
   void send(Stream stream);
+  /// Its two halves. The first marks the point on the stream at which the words are packed, and
+  /// queues all that needs no host. Work that is queued between them delays no message.
+  void enqueue_send(Stream stream);
+  void start_send();
   /// Blocks until the first stage's messages have left.
   void flush();
   /// Never blocks. True once nothing is left for the host to move.
@@ -107,7 +111,6 @@ class Transfer {
   bool forward(bool block);
   bool reach_last_stage(bool block);
   bool move_on();
-  void leave_first_stage(Stream stream);
 
   [[nodiscard]] LinkRange all_receives(const Carrier& carrier) const {
     return {0, carrier.links[step_.stage].receives.size()};

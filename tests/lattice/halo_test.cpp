@@ -1,11 +1,13 @@
 #include <gtest/gtest.h>
 
+#include <atomic>
 #include <chrono>
 #include <thread>
 
 #include "backend/host_device.hpp"
 #include "lattice/reference.hpp"
 #include "lattice/state.hpp"
+#include "support/deferred_device.hpp"
 #include "support/world.hpp"
 
 namespace seam::lattice::reference {
@@ -172,7 +174,6 @@ TEST(Halos, PackingAndSendingApart) {
       PendingHalo pending = pack(spinor);
       spinor.set_zero();  // The faces have been taken.
       expect_error(ErrorCode::invalid_state, "send", [&] { pending.test(3, Side::forward); });
-      EXPECT_EQ(lattice.counters().messages, before);
       if (round == 0) {
         pending.send();
         pending.send();
@@ -187,6 +188,36 @@ TEST(Halos, PackingAndSendingApart) {
       EXPECT_EQ(lattice.counters().messages,
                 before + static_cast<std::uint64_t>(lattice.describe().messages));
     }
+  }
+}
+
+// Each rank's interior lasts until its zones are in, so they cannot have left after the interiors.
+TEST(Halos, PackedFacesTravelDuringWorkThatWasQueuedBeforeTheSend) {
+  if (test::backend() != Backend::host) GTEST_SKIP() << "needs the deferred device";
+  for (const char* transport : {"send=staged,receive=staged", "send=mapped,receive=mapped",
+                                "same_node=write", "same_node=copy"}) {
+    SCOPED_TRACE(transport);
+    const Lattice lattice = gpu_like_lattice(stacked({2, 2, 2, 2}, 3, 0b1000), transport);
+    detail::Device& device = detail::qcd::state_of(lattice).device();
+    const Function field = noise(lattice.geometry().extents, 12, 1);
+    const Spinor spinor = make_spinor(lattice, {}, field);
+    PendingHalo pending = pack(spinor);
+
+    std::atomic<bool> arrived = false;
+    bool gave_up = false;
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(20);
+    test::retry_on_stream(device, {}, [&] {
+      gave_up = std::chrono::steady_clock::now() > deadline;
+      return arrived || gave_up;
+    });
+    pending.send();
+    while (!pending.test(3, Side::forward) || !pending.test(3, Side::backward))
+      std::this_thread::yield();
+    arrived = true;
+    pending.wait();
+    device.synchronize({});
+    EXPECT_FALSE(gave_up);
+    expect_zones(pending, spinor, field, {}, 0);
   }
 }
 

@@ -51,8 +51,8 @@ class [[nodiscard]] SEAM_API PendingHalo {
   /// Calls `release`. An error there disables the lattice.
   ~PendingHalo();
 
-  /// Collective. Sends the faces that `pack` has taken. It does nothing if they have been sent,
-  /// and `wait` and `release` call it.
+  /// Collective. Sends the faces that `pack` has left for the host. It waits for the pack, but not
+  /// for later work on the stream. A second call does nothing, and `wait` and `release` call it.
   void send();
 
   /// Local, once sent. Moves messages along, and says whether `wait` for this zone would return at
@@ -85,8 +85,8 @@ SEAM_API void prepare(const Spinor& field, const Halo& halo = {}, int in_flight 
 /// Collective. Packs the faces and sends them. Later work on the stream may change the field.
 SEAM_API PendingHalo start(const Spinor& field, const Halo& halo = {});
 
-/// Collective. `start` without the sending, which `PendingHalo::send` does. It only queues work,
-/// whereas sending through MPI makes the host wait for the pack.
+/// Collective. The part of `start` that only queues work. `PendingHalo::send` does the host's part,
+/// which through MPI is to wait for the pack and send. Faces that need no host leave before that.
 SEAM_API PendingHalo pack(const Spinor& field, const Halo& halo = {});
 
 /// Collective. `start`, then `wait`.
