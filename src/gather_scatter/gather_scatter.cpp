@@ -31,18 +31,15 @@ Request apply_request(const Field& u, const Apply& how) {
 }
 
 Request compact_request(Action action, const ConstField& from, const Field& to, const Apply& how) {
+  Request request{action, &from, to, how.op, how.stream, how.mask, how.transform};
   if (how.transpose) {
-    detail::fail(ErrorCode::invalid_argument,
-                 "gather and scatter take no transpose: each is the transpose of the other");
+    request.refusal = "gather and scatter take no transpose: each is the transpose of the other";
+  } else if (how.ignore_flags) {
+    request.refusal = "gather and scatter take no ignore_flags: flags only say who owns a group";
+  } else if (action == Action::scatter && how.op != Op::sum) {
+    request.refusal = "scatter copies, and takes no op";
   }
-  if (how.ignore_flags) {
-    detail::fail(ErrorCode::invalid_argument,
-                 "gather and scatter take no ignore_flags: flags only say who owns a group");
-  }
-  if (action == Action::scatter && how.op != Op::sum) {
-    detail::fail(ErrorCode::invalid_argument, "scatter copies, and takes no op");
-  }
-  return {action, &from, to, how.op, how.stream, how.mask, how.transform};
+  return request;
 }
 
 void run_dot(GatherScatter& gs, const detail::DotRequest& request, const Transform* transform) {

@@ -225,6 +225,7 @@ int GatherScatterState::accept(const Request& request) {
   if (is_new) last_ = {};
   check(
       [&] {
+        if (request.refusal != nullptr) fail(ErrorCode::invalid_argument, request.refusal);
         if (call.wrapped) return bind_wrapped(request, call);
         if (is_new) bind(request, call);
         admit(request, call);

@@ -22,6 +22,8 @@ struct Request {
   Stream stream{};
   const Mask* mask = nullptr;
   const Transform* transform = nullptr;
+  /// What is wrong with it. It is thrown with the other checks, which `check=on` tells all ranks.
+  const char* refusal = nullptr;
 };
 
 struct WrappedCall : GatherScatterCall {

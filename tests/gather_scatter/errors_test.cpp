@@ -158,6 +158,9 @@ TEST(Errors, CheckComparesTheRanksArguments) {
   DeviceVector<double> u(rig, std::vector<double>(6));
   EXPECT_TRUE(fails(bad_argument, {"has 1 values"},
                     [&] { gs.apply(std::span(u.data(), is_last_rank() ? 1 : 3)); }));
+  DeviceVector<double> owned(rig, std::vector<double>(3));
+  EXPECT_TRUE(fails(bad_argument, {"no ignore_flags"},
+                    [&] { gs.gather(u, owned, {.ignore_flags = is_last_rank()}); }));
   if (world_size() > 1) {
     EXPECT_TRUE(fails(ErrorCode::mismatch, {"sum", "max"},
                       [&] { gs.apply(u, is_last_rank() ? Op::max : Op::sum); }));
