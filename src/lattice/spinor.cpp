@@ -61,11 +61,11 @@ std::size_t Spinor::bytes(const Lattice& lattice, const SpinorFormat& format) {
   return slice_bytes * copies;
 }
 
-Spinor::Spinor(Lattice lattice, const SpinorFormat& format, Storage memory)
+Spinor::Spinor(Storage memory, Lattice lattice, const SpinorFormat& format)
     : lattice_(std::move(lattice)), format_(format), memory_(memory) {}
 
 Spinor::Spinor(const Lattice& lattice, const SpinorFormat& format, Placement placement)
-    : Spinor(lattice, format, placement == Placement::mapped ? Storage::mapped : Storage::device) {
+    : Spinor(placement == Placement::mapped ? Storage::mapped : Storage::device, lattice, format) {
   LatticeState& state = state_of(lattice);
   state.local_call("seam::lattice::Spinor", [&] {
     auto memory = std::make_shared<OwnedMemory>();
@@ -81,7 +81,7 @@ Spinor::Spinor(const Lattice& lattice, const SpinorFormat& format, Placement pla
 }
 
 Spinor::Spinor(const Lattice& lattice, const SpinorFormat& format, void* data, std::size_t bytes)
-    : Spinor(lattice, format, Storage::borrowed) {
+    : Spinor(Storage::borrowed, lattice, format) {
   const LatticeState& state = state_of(lattice);
   state.local_call("seam::lattice::Spinor", [&] {
     const std::size_t needed = Spinor::bytes(lattice, format);
@@ -104,7 +104,7 @@ Spinor Spinor::uninitialised(const Lattice& lattice, const SpinorFormat& format,
   LatticeState& state = state_of(lattice);
   return state.local_call("seam::lattice::uninitialised", [&] {
     state.refuse_while_capturing(stream, "the making of a field; make it before the capture");
-    Spinor field(lattice, format, Storage::pooled);
+    Spinor field(Storage::pooled, lattice, format);
     std::shared_ptr<std::byte> memory = pool_of(state).lend(bytes(lattice, format), stream);
     field.view_ = lay_out_field(memory.get(), lattice, format);
     field.storage_ = std::move(memory);

@@ -9,8 +9,9 @@ using namespace detail::qcd;
 
 namespace {
 
-/// Returns whether the buffer is ordinary host memory.
-bool check_flat(const Spinor& field, std::span<const std::byte> flat, const char* name) {
+/// Returns whether the host must wait for the copy, as it also does for ordinary host memory.
+bool check_flat(const Spinor& field, std::span<const std::byte> flat, const char* name, bool wait,
+                Stream stream) {
   const std::size_t bytes = Spinor::bytes(field.lattice(), field.format());
   if (flat.size() != bytes) {
     fail(ErrorCode::invalid_argument, name, " has ", flat.size(), " bytes, but the field has ",
@@ -19,28 +20,31 @@ bool check_flat(const Spinor& field, std::span<const std::byte> flat, const char
   for (const std::span<std::byte> half : halves(field)) {
     if (overlap(half, flat)) fail(ErrorCode::invalid_argument, name, " overlaps the field");
   }
-  return is_ordinary_memory(state_of(field).device(), flat.data(), name);
+  const LatticeState& state = state_of(field);
+  if (!is_ordinary_memory(state.device(), flat.data(), name) && !wait) return false;
+  state.refuse_while_capturing(stream, "a copy to or from pageable memory");
+  return true;
 }
 
 void copy_out(const Spinor& field, std::span<std::byte> flat, bool wait, Stream stream) {
   Device& device = state_of(field).device();
-  const bool ordinary = check_flat(field, flat, "the buffer");
+  const bool waits = check_flat(field, flat, "the buffer", wait, stream);
   for (const std::span<std::byte> half : halves(field)) {
     device.copy(flat.data(), half.data(), half.size(), stream);
     flat = flat.subspan(half.size());
   }
-  if (wait || ordinary) device.synchronize(stream);
+  if (waits) device.synchronize(stream);
 }
 
 void copy_in(const Spinor& field, std::span<const std::byte> flat, const char* name, bool wait,
              Stream stream) {
   Device& device = state_of(field).device();
-  const bool ordinary = check_flat(field, flat, name);
+  const bool waits = check_flat(field, flat, name, wait, stream);
   for (const std::span<std::byte> half : halves(field)) {
     device.copy(half.data(), flat.data(), half.size(), stream);
     flat = flat.subspan(half.size());
   }
-  if (wait || ordinary) device.synchronize(stream);
+  if (waits) device.synchronize(stream);
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 
 #include "lattice/reference.hpp"
 #include "lattice/state.hpp"
+#include "support/deferred_device.hpp"
 
 namespace seam::lattice::reference {
 namespace {
@@ -183,6 +184,20 @@ TEST_F(SpinorValues, BadArgumentsNameTheCause) {
   expect_error(ErrorCode::limit_exceeded, "padded box",
                [&] { field.load(plain.data(), {.padding = {1 << 30, 0, 0, 0}}); });
 }
+
+TEST(FlatBuffers, AGraphCannotCaptureACopyOfPageableMemory) {
+  const auto device = test::make_deferred_device();
+  const Lattice lattice(MPI_COMM_SELF, {.extents = {2, 2, 2, 2}}, {}, device);
+  const Spinor field(lattice);
+  std::vector<std::byte> pageable(Spinor::bytes(lattice, {}));
+  test::capture_deferred(*device, {}, [&] {
+    expect_error(ErrorCode::invalid_state, "pageable", [&] { field.copy_to(pageable); });
+    expect_error(ErrorCode::invalid_state, "pageable", [&] { field.copy_from(pageable); });
+  });
+}
+
+// No private constructor may make `{}` for the placement ambiguous.
+static_assert(requires(const Lattice& lattice) { Spinor(lattice, {}, {}); });
 
 }  // namespace
 }  // namespace seam::lattice::reference

@@ -133,7 +133,7 @@ class SEAM_API Spinor {
  private:
   enum class Storage { device, mapped, pooled, borrowed };
 
-  Spinor(Lattice lattice, const SpinorFormat& format, Storage memory);
+  Spinor(Storage memory, Lattice lattice, const SpinorFormat& format);
   friend std::string to_string(const Spinor& field);
 
   Lattice lattice_;
