@@ -90,9 +90,12 @@ typedef struct seam_host_order {
   seam_basis basis;
   int colour_major; /**< [colour][spin] in place of [spin][colour]. */
   int odd_first;
-  uint64_t reserved[2];
-  int padding[4]; /**< Layers on both sides of the box, which `index` counts too. */
+  uint64_t reserved[4];
 } seam_host_order;
+
+/** Local. The array has these layers on both sides of the box, which `index` counts too. They are
+ * kept in `reserved`. */
+SEAM_API seam_status seam_host_order_set_padding(seam_host_order* order, const int padding[4]);
 
 /** A field or a ghost zone, for kernels. The sites of a parity and slice begin at the byte
  *
@@ -249,7 +252,7 @@ SEAM_API seam_status seam_halo_store(seam_spinor* spinor, seam_ticket ticket, in
 SEAM_API seam_status seam_halo_release(seam_spinor* spinor, seam_ticket ticket);
 
 /** The caller's operator, as functions that launch its kernels on the stream they are given. It
- * has `interior` and `boundary`, or `single_pass`, or all three. */
+ * has `interior` and `boundary`, or a single pass, or all three. */
 typedef struct seam_stencil {
   /** All that needs no ghost zone. */
   seam_overlap interior;
@@ -261,11 +264,14 @@ typedef struct seam_stencil {
   seam_spinor* const* outputs;
   size_t output_count;
   const char* name; /**< Stencils of different names are tuned apart. No spaces. May be NULL. */
-  /** The whole operator, once all zones are in. If there is an interior too, the tuner chooses
-   * between them under boundary=auto. */
-  void (*single_pass)(const seam_ghosts* ghosts, void* stream, void* context);
-  uint64_t reserved[3];
+  uint64_t reserved[4];
 } seam_stencil;
+
+typedef void (*seam_single_pass)(const seam_ghosts* ghosts, void* stream, void* context);
+
+/** Local. `pass` is the whole operator, once all zones are in, or NULL. If there is an interior
+ * too, the tuner chooses between them under boundary=auto. It is kept in `reserved`. */
+SEAM_API seam_status seam_stencil_set_single_pass(seam_stencil* stencil, seam_single_pass pass);
 
 /** Exchanges the halo of `in` while the interior runs, and then runs the boundary. */
 SEAM_API seam_status seam_stencil_apply(const seam_stencil* stencil, const seam_spinor* in,
@@ -310,6 +316,7 @@ typedef struct seam_link_view {
   /** U_mu on the `length` layers behind the box, indexed as a ghost zone. Its data are NULL unless
    * mu is partitioned. */
   seam_spinor_view behind[4];
+  uint64_t reserved[24];
 } seam_link_view;
 
 /** Local. For links that are kept as 18 floating-point numbers. */

@@ -29,6 +29,13 @@ static_assert(has_size<seam_geometry>(88) && has_size<seam_box>(68) &&
               has_size<seam_spinor_format>(96) && has_size<seam_host_order>(48) &&
               has_size<seam_spinor_view>(48) && has_size<seam_halo>(120) &&
               has_size<seam_ghosts>(408) && has_size<seam_stencil>(88));
+static_assert(has_size<seam_link_view>(432));
+
+// Programs may have written out every member, so none may be carved from `reserved`.
+constexpr seam_host_order whole_order{SEAM_UKQCD, 0, 0, {0, 0, 0, 0}};
+constexpr seam_stencil whole_stencil{nullptr, nullptr, nullptr, nullptr,
+                                     nullptr, 0,       "n",     {0, 0, 0, 0}};
+static_assert(std::size(whole_order.reserved) == 4 && std::size(whole_stencil.reserved) == 4);
 
 template <int... constants>
 constexpr bool count_from_zero =

@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "bindings/c/boundary.hpp"
 #include "bindings/c/convert.hpp"
 #include "bindings/c/lattice.hpp"
@@ -10,6 +12,14 @@ namespace {
 static_assert(SEAM_FORWARD == static_cast<int>(lattice::Side::forward));
 
 lattice::Side to_side(seam_side side) { return to_enum(side, lattice::Side::forward, "seam_side"); }
+
+// The complement beside the address tells it from the bits of a structure that was not zeroed.
+seam_single_pass take_single_pass(seam_stencil& stencil) {
+  if (stencil.reserved[0] == 0 || stencil.reserved[1] != ~stencil.reserved[0]) return nullptr;
+  stencil.reserved[1] = 0;
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  return reinterpret_cast<seam_single_pass>(std::exchange(stencil.reserved[0], 0));
+}
 
 lattice::Halo to_halo(const seam_halo* halo) {
   if (halo == nullptr) return {};
@@ -106,10 +116,18 @@ seam_status seam_halo_release(seam_spinor* spinor, seam_ticket ticket) {
       [&] { live(spinor).in_flight.redeem(ticket, &seam::lattice::PendingHalo::release); });
 }
 
+seam_status seam_stencil_set_single_pass(seam_stencil* stencil, seam_single_pass pass) {
+  return status_of([&] {
+    required(stencil, "stencil").reserved[0] = reinterpret_cast<std::uintptr_t>(pass);
+    stencil->reserved[1] = pass != nullptr ? ~stencil->reserved[0] : 0;
+  });
+}
+
 seam_status seam_stencil_apply(const seam_stencil* stencil, const seam_spinor* in,
                                const seam_halo* halo) {
   return status_of([&] {
-    const seam_stencil& given = required(stencil, "stencil");
+    seam_stencil given = required(stencil, "stencil");
+    const seam_single_pass single_pass = take_single_pass(given);
     require_zero_reserved(given, "seam_stencil");
     seam::lattice::Stencil converted{.interior = to_overlap(given.interior, given.context),
                                      .extra = to_overlap(given.extra, given.context)};
@@ -120,10 +138,10 @@ seam_status seam_stencil_apply(const seam_stencil* stencil, const seam_spinor* i
         given.boundary(&plain, dimensions, stream.native(), given.context);
       };
     }
-    if (given.single_pass != nullptr) {
-      converted.single_pass = [&given](const seam::lattice::Ghosts& ghosts, seam::Stream stream) {
+    if (single_pass != nullptr) {
+      converted.single_pass = [&](const seam::lattice::Ghosts& ghosts, seam::Stream stream) {
         const seam_ghosts plain = to_c_ghosts(ghosts);
-        given.single_pass(&plain, stream.native(), given.context);
+        single_pass(&plain, stream.native(), given.context);
       };
     }
     for (const seam_spinor* output : array(given.outputs, given.output_count, "outputs")) {

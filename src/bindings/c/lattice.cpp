@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 
 #include "bindings/c/boundary.hpp"
 #include "bindings/c/convert.hpp"
@@ -44,11 +45,20 @@ lattice::SpinorFormat to_format(const seam_spinor_format* format) {
           .pad = format->pad};
 }
 
+// In `reserved[2]`, behind the padding. Any other bits there are those of a structure that was not
+// zeroed.
+constexpr std::uint64_t has_padding = 0x9add'1196'0000'0001;
+
 lattice::HostOrder to_order(const seam_host_order* order) {
   if (order == nullptr) return {};
-  require_zero_reserved(*order, "seam_host_order");
-  return {to_basis(order->basis), order->colour_major != 0, order->odd_first != 0,
-          std::to_array(order->padding)};
+  seam_host_order rest = *order;
+  std::array<int, 4> padding{};
+  if (rest.reserved[2] == has_padding) {
+    std::memcpy(padding.data(), rest.reserved, sizeof padding);
+    std::fill_n(rest.reserved, 3, 0);
+  }
+  require_zero_reserved(rest, "seam_host_order");
+  return {to_basis(order->basis), order->colour_major != 0, order->odd_first != 0, padding};
 }
 
 }  // namespace
@@ -82,6 +92,13 @@ seam_spinor_view to_c(const lattice::SpinorView& view) {
 }
 
 }  // namespace seam::c
+
+seam_status seam_host_order_set_padding(seam_host_order* order, const int padding[4]) {
+  return status_of([&] {
+    std::memcpy(required(order, "order").reserved, &required(padding, "padding"), sizeof(int[4]));
+    order->reserved[2] = has_padding;
+  });
+}
 
 seam_status seam_lattice_create(MPI_Comm comm, const seam_geometry* geometry, const char* options,
                                 seam_lattice** lattice) {

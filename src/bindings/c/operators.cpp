@@ -88,7 +88,8 @@ seam_status seam_gauge_get_view(const seam_gauge* gauge, seam_link_view* view) {
       fail(seam::ErrorCode::invalid_argument,
            "only C++ can view links that are not kept as 18 floating-point numbers");
     }
-    required(view, "view").links = to_c(kept.links);
+    required(view, "view") = {};
+    view->links = to_c(kept.links);
     for (int mu = 0; mu < 4; ++mu) view->behind[mu] = to_c(kept.behind[mu]);
   });
 }

@@ -30,8 +30,7 @@ module seam_lattice_interface
 
   type, bind(C) :: c_host_order
     integer(c_int) :: basis, colour_major, odd_first
-    integer(c_int64_t) :: reserved(2) = 0
-    integer(c_int) :: padding(4) = 0
+    integer(c_int64_t) :: reserved(4) = 0
   end type
 
   ! A field or a ghost zone, for kernels. The sites of a parity and slice are an array
@@ -60,8 +59,7 @@ module seam_lattice_interface
     type(c_ptr) :: context, outputs = c_null_ptr
     integer(c_size_t) :: output_count = 0
     type(c_ptr) :: name = c_null_ptr
-    type(c_funptr) :: single_pass = c_null_funptr
-    integer(c_int64_t) :: reserved(3) = 0
+    integer(c_int64_t) :: reserved(4) = 0
   end type
 
   abstract interface
@@ -294,6 +292,20 @@ module seam_lattice_interface
       integer(c_int64_t), value :: ticket
       integer(c_int), value :: mu, side
       type(c_field), value :: to
+    end function
+
+    integer(c_int) function c_host_order_set_padding(order, padding) &
+        bind(C, name="seam_host_order_set_padding")
+      import
+      type(c_host_order), intent(inout) :: order
+      integer(c_int), intent(in) :: padding(4)
+    end function
+
+    integer(c_int) function c_stencil_set_single_pass(stencil, pass) &
+        bind(C, name="seam_stencil_set_single_pass")
+      import
+      type(c_stencil), intent(inout) :: stencil
+      type(c_funptr), value :: pass
     end function
 
     integer(c_int) function c_stencil_apply(stencil, in, halo) bind(C, name="seam_stencil_apply")

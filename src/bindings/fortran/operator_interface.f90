@@ -20,6 +20,7 @@ module seam_operator_interface
   ! Slice mu of `links` holds U_mu, and behind(mu) its layers behind the box.
   type, bind(C) :: seam_link_view
     type(seam_spinor_view) :: links, behind(4)
+    integer(c_int64_t) :: reserved(24) = 0
   end type
 
   ! T = a (1 +- i b gamma_5 + c swap), where the swap is that of a doublet's flavours.

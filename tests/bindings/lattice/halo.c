@@ -242,8 +242,8 @@ static void test_stencil(const seam_lattice* lattice) {
                                 .output_count = 1,
                                 .name = "up"};
   OK(seam_stencil_apply(&stencil, in, NULL));
-  const seam_stencil again = {
-      .single_pass = shift_at_once, .context = &fields, .outputs = &out, .output_count = 1};
+  seam_stencil again = {.context = &fields, .outputs = &out, .output_count = 1};
+  OK(seam_stencil_set_single_pass(&again, shift_at_once));
   OK(seam_stencil_apply(&again, in, NULL));
   OK(seam_spinor_store(out, all_numbers((size_t)SITES * SLICES * 12), &order, NULL));
   for (int n = 0; n < SITES; ++n) {
@@ -261,7 +261,8 @@ static void test_stencil(const seam_lattice* lattice) {
 
 /* Number k of the local site `x`, in a staggered field's array padded by 2 in z. */
 static double complex padded_number(const seam_spinor* field, const int x[4], int k) {
-  const seam_host_order order = {.padding = {0, 0, 2, 0}};
+  seam_host_order order = {0};
+  OK(seam_host_order_set_padding(&order, (const int[]){0, 0, 2, 0}));
   OK(seam_spinor_store(field, all_numbers((size_t)2 * SITES * 3), &order, NULL));
   return numbers[(parity_of(x) * SITES + (x[0] + 4 * (x[1] + 6 * (x[2] + 2 + 8 * x[3]))) / 2) * 3 +
                  k];

@@ -63,6 +63,7 @@ program hops
   type(seam_spinor) :: in, out, unset
   type(seam_hop) :: hop
   type(seam_plaquette) :: plaquette
+  real(real64) :: trace
   type(seam_link_view) :: view
   integer :: rank, ranks, k, stat
   character(300) :: message
@@ -81,9 +82,10 @@ program hops
   end do
   call gauge%init(lattice, u, seam_gauge_format(seam_fixed16, numbers=12, anisotropy=2))
   call long_gauge%init(lattice, u, seam_gauge_format(seam_float32, 8, length=3))
-  plaquette = gauge%plaquette()
+  call gauge%plaquette(plaquette)
   call expect(abs(plaquette%spatial - 0.0625) + abs(plaquette%temporal - 0.25) < 1e-3, "plaquette")
-  call expect(abs(gauge%link_trace() - 0.375) < 1e-3, "link trace")
+  call gauge%link_trace(trace)
+  call expect(abs(trace - 0.375) < 1e-3, "link trace")
 
   ! D gives 3 in colour 1 and 2 in colour 3, and gamma_5 moves spin 1 to spin 3.
   call make_constant(in, 4)
