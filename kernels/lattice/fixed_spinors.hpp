@@ -1,4 +1,4 @@
-// Wilson spinors in fixed16, read and written with as few conversions and divisions as will do.
+// Wilson spinors in fixed point, read and written with as few conversions and divisions as will do.
 #pragma once
 
 #include <cmath>
@@ -16,6 +16,43 @@ struct NextSite {
   int wrapped;  ///< The neighbour's index if the box were periodic.
   int in_face;  ///< The index in a face.
 };
+
+/// Returns the norm that the numbers lack.
+template <class Integer>
+SEAM_SITE_FUNCTION float load_unscaled(float (&numbers)[24], const SiteArray& sites, int index) {
+  struct alignas(8 * sizeof(Integer)) Chunk {
+    Integer number[8];
+  };
+  SEAM_UNROLL
+  for (int c = 0; c < 3; ++c) {
+    const Chunk chunk =
+        (reinterpret_cast<const Chunk*>(sites.data) + times(c, sites.stride))[index];
+    SEAM_UNROLL
+    for (int j = 0; j < 8; ++j) numbers[8 * c + j] = chunk.number[j];
+  }
+  return reinterpret_cast<const float*>(sites.data +
+                                        times(24, sites.stride) * sizeof(Integer))[index];
+}
+
+/// `project` in x, y or z. A GPU scales the upper spins and adds the lower ones in one rounding.
+/// That is spelled out, because results must keep their bits whatever a compiler would fuse.
+SEAM_SITE_FUNCTION void project_scaling(float (&half)[12], int mu, float s, const SiteArray& sites,
+                                        int index) {
+  float psi[24];
+  const float norm = sites.precision == Precision::fixed8
+                         ? load_unscaled<std::int8_t>(psi, sites, index)
+                         : load_unscaled<std::int16_t>(psi, sites, index);
+  SEAM_UNROLL
+  for (int k = 0; k < 12; ++k) {
+    half[k] = 0;
+    psi[12 + k] *= norm;
+  }
+  if (mu == 0) add_lower_spins<0>(half, s, &psi[12]);
+  if (mu == 1) add_lower_spins<1>(half, s, &psi[12]);
+  if (mu == 2) add_lower_spins<2>(half, s, &psi[12]);
+  SEAM_UNROLL
+  for (int k = 0; k < 12; ++k) half[k] = multiply_add(norm, psi[k], half[k]);
+}
 
 /// Two int16, the first in the low half.
 using FixedPair = std::uint32_t;

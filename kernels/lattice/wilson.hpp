@@ -1,6 +1,7 @@
 // The Wilson term for any formats and twists. unrolled_wilson.hpp has faster kernels for some.
 #pragma once
 
+#include "kernels/lattice/fixed_spinors.hpp"
 #include "kernels/lattice/hops.hpp"
 
 namespace seam::detail::qcd {
@@ -133,6 +134,10 @@ struct GeneralWilsonHop : WilsonArguments {
       SEAM_UNROLL
       for (Real& value : half) value *= 2;
       return;
+    }
+    if constexpr (Fixed) {
+      if (mu != 3 && !(Twisting && before.on))
+        return project_scaling(half, mu, s, in.sites(parity, slice), index);
     }
     Real psi[24];
     load_twisted<Fixed>(psi, in, Twisting ? before : TwistArguments{}, parity, slice, index);

@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <numbers>
 
 #include "lattice/reference.hpp"
@@ -291,6 +292,42 @@ TEST(Hops, BadArgumentsNameTheCause) {
   refuses("anisotropy", [&] { const Gauge gauge(lattice, array, {.anisotropy = 0}); });
   const TestLattice thin(MPI_COMM_WORLD, stacked({2, 2, 2, 2}, 3, 0b1000), options());
   refuses("deeper than", [&] { make_gauge(thin, noise({2, 2, 2, 2}, 9, 1), {.length = 3}); });
+}
+
+// Version 1.0's bits: a GPU rounds a fixed-point site's lower spins before it projects, and the
+// host all four. Each site here gets one hop over a unit link, and its norm shows that sum's last
+// bit.
+TEST(Hops, FixedPointSpinsAreRoundedWhereTheyAlwaysWere) {
+  const TestLattice lattice(MPI_COMM_SELF, {.extents = {8, 8, 8, 8}}, options());
+  const bool on_host = detail::qcd::state_of(lattice).device().uses_host_memory();
+  const Function unit = [](Coordinates, int) { return Values{1, 0, 0, 0, 1, 0, 0, 0, 1}; };
+  const Function sparse = [dense = noise({8, 8, 8, 8}, 12, 1)](Coordinates x, int) {
+    return ((x[0] | x[1] | x[2] | x[3]) & 3) == 0 ? dense(x, 0) : Values(12);
+  };
+  const auto largest = [](const Values& site) { return distance(site, Values(12)); };
+  const Gauge links = make_gauge(lattice, unit, {Precision::float32});
+  for (const auto& [precision, steps] :
+       {std::pair{Precision::fixed16, 32767.0F}, {Precision::fixed8, 127.0F}}) {
+    const Spinor in = make_spinor(lattice, {.precision = precision}, sparse);
+    const Spinor out(lattice, in.format());
+    wilson_hop(out, links, in);
+
+    const Function rounded = [&, exact = function_of(in)](Coordinates x, int) {
+      Values site = exact(x, 0);
+      for (std::size_t k = on_host ? 0 : 6; k < 12; ++k) site[k] = std::complex<float>(site[k]);
+      return site;
+    };
+    const Function expected = wilson(unit, rounded, false);
+    const Function result = function_of(out);
+    for (int source = 0; source < 16; ++source) {
+      const Coordinates from{source << 2 & 4, source << 1 & 4, source & 4, source >> 1 & 4};
+      for (int hop = 0; hop < 6; ++hop) {
+        const Coordinates x = moved(from, hop / 2, hop % 2 == 0 ? 1 : 7);
+        const float norm = static_cast<float>(largest(expected(x, 0))) / steps;
+        EXPECT_EQ(largest(result(x, 0)), double{norm} * steps);
+      }
+    }
+  }
 }
 
 }  // namespace
