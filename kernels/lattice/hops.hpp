@@ -126,20 +126,22 @@ struct HopArguments : XpayArguments {
     });
   }
 
-  /// Starts to load the words of a hop's link, in any form.
-  template <class Real>
+  /// Starts to load the words of a hop's link, in any form. A `Plain` one is known to be 18
+  /// floating-point numbers.
+  template <bool Plain = false, class Real>
   SEAM_SITE_FUNCTION static void fetch(Real (&link)[18], const LinkStorage& gauge, int mu, int step,
                                        int parity, const Neighbour& next) {
     const SiteArray sites = step < 0 && next.remote
                                 ? gauge.behind[mu].sites(1 - parity)
                                 : gauge.links.sites(step > 0 ? parity : 1 - parity, mu);
-    stream_link(link, gauge.form.in<Real>(), sites, next.link);
+    stream_link(link, Plain ? LinkForm{} : gauge.form.in<Real>(), sites, next.link);
   }
 
   /// Makes a matrix of the words, and returns the factor that it still lacks.
-  template <class Real>
+  template <bool Plain = false, class Real>
   SEAM_SITE_FUNCTION static Real expand(Real (&link)[18], const LinkStorage& gauge, int mu,
                                         const Neighbour& next) {
+    if (Plain) return 1;
     const Real factor = expand_link(link, gauge.form.in<Real>());
     if (gauge.form.numbers == 18) return factor;
     gauge.factors[mu].apply_phase(link, next.start, gauge.length);

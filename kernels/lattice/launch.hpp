@@ -40,7 +40,7 @@ std::variant<Convert, FillRandom, FillSource, SetPoint, LoadLinks, ExpandLinks, 
              FifthHop<float, false>, FifthHop<float, true>, WilsonBoundary<double, false>,
              WilsonBoundary<float, false>, WilsonBoundary<float, true>,
              TwistingWilsonHop<double, false>, TwistingWilsonHop<float, false>,
-             TwistingWilsonHop<float, true>, Unrolled..., Deferred...>
+             TwistingWilsonHop<float, true>, MixedWilsonHop, Unrolled..., Deferred...>
     any_kernel(KernelList<Unrolled...>, KernelList<Deferred...>);
 
 }  // namespace qcd

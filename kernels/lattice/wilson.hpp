@@ -50,11 +50,11 @@ struct WilsonArguments : HopArguments {
   }
 
   /// Adds a hop, given its link's words and its neighbour's half spinor.
-  template <class Real>
+  template <bool Plain = false, class Real>
   SEAM_SITE_FUNCTION void add_moved(Real (&sum)[24], Real (&link)[18], const Real (&half)[12],
                                     int mu, int step, const Neighbour& next) const {
     const auto s = static_cast<Real>(dagger ? step : -step);
-    const Real weight = expand(link, gauge, mu, next);
+    const Real weight = expand<Plain>(link, gauge, mu, next);
     Real moved[12];
     transport(moved, link, step < 0, half);
     if (mu == 0) return add_rebuilt<0>(sum, s, weight, moved);
@@ -105,14 +105,15 @@ struct GeneralWilsonHop : WilsonArguments {
     } while (next_pass(site));
   }
 
- private:
+ protected:
+  template <bool Plain = false>
   SEAM_SITE_FUNCTION void add_hop(Real (&sum)[24], const HopSite& site, int mu, int step,
                                   int parity, int slice) const {
     if (!local_hops && !holds(site.ghost_hops, mu)) return;
     const Neighbour next = neighbour(site, mu, step);
     if (!next.wanted) return;
     Real link[18] = {};
-    fetch(link, gauge, mu, step, parity, next);
+    fetch<Plain>(link, gauge, mu, step, parity, next);
 
     Real half[12];
     if (next.remote) {
@@ -121,9 +122,10 @@ struct GeneralWilsonHop : WilsonArguments {
       const auto s = static_cast<Real>(dagger ? step : -step);
       load_projected(half, mu, s, 1 - parity, slice, next.index);
     }
-    add_moved(sum, link, half, mu, step, next);
+    add_moved<Plain>(sum, link, half, mu, step, next);
   }
 
+ private:
   SEAM_SITE_FUNCTION void load_projected(Real (&half)[12], int mu, Real s, int parity, int slice,
                                          int index) const {
     if (mu == 3 && !Fixed && !Twisting) {
@@ -145,6 +147,33 @@ struct GeneralWilsonHop : WilsonArguments {
     if (mu == 1) return project<1>(half, s, psi);
     if (mu == 2) return project<2>(half, s, psi);
     project<3>(half, s, psi);
+  }
+};
+
+/// The same bits for fixed-point spinors on links of 18 floats, which no `UnrolledWilsonHop` takes.
+/// With the links' form known, so few branches are left that unrolling pays.
+struct MixedWilsonHop : GeneralWilsonHop<float, true, false> {
+  static constexpr int resident_blocks = 5;
+
+  static bool suits(const WilsonArguments& arguments) {
+    const Precision precision = arguments.in.precision;
+    return arguments.local_hops && !arguments.twists_each_hop() &&
+           (precision == Precision::fixed16 || precision == Precision::fixed8) &&
+           arguments.gauge.form.numbers == 18 && !arguments.gauge.form.fixed;
+  }
+
+  SEAM_SITE_FUNCTION void operator()(int item, int copy) const {
+    const int parity = copies.parity(copy);
+    const int slice = copies.slice(copy);
+    HopSite site;
+    if (!first_pass(item, parity, site)) return;
+    float sum[24] = {};
+    SEAM_UNROLL
+    for (int hop = 0; hop < 8; ++hop)
+      add_hop<true>(sum, site, hop / 2, hop % 2 == 0 ? 1 : -1, parity, slice);
+    const int index = ghosts.box.index(site);
+    combine<true>(sum, parity, slice, index);
+    sites_of<float, true>(out, parity, slice).store(index, sum);
   }
 };
 

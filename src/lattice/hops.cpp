@@ -229,6 +229,8 @@ class HopWork : public OverlappedWork {
       launch_in_precision<WilsonBoundary>(faces_.state(), stream, wilson);
     } else if (wilson.twists_each_hop()) {
       launch_in_precision<TwistingWilsonHop>(faces_.state(), stream, wilson);
+    } else if (MixedWilsonHop::suits(wilson)) {
+      faces_.state().launch(MixedWilsonHop{{wilson}}, stream);
     } else if (!launch_unrolled(UnrolledWilsonHops{}, faces_.state(), stream, wilson)) {
       launch_in_precision<WilsonHop>(faces_.state(), stream, wilson);
     }
