@@ -22,7 +22,8 @@ bool check_flat(const Spinor& field, std::span<const std::byte> flat, const char
   }
   const LatticeState& state = state_of(field);
   if (!is_ordinary_memory(state.device(), flat.data(), name) && !wait) return false;
-  state.refuse_while_capturing(stream, "a copy to or from pageable memory");
+  state.refuse_while_capturing(stream, wait ? "a snapshot or a restore; use copy_to or copy_from"
+                                            : "a copy to or from pageable memory");
   return true;
 }
 
