@@ -4,6 +4,7 @@
 #include <seam/seam.h>
 
 #include <algorithm>
+#include <cstdint>
 #include <memory>
 #include <seam/options.hpp>
 #include <span>
@@ -49,6 +50,23 @@ void require_zero_reserved(const Struct& given, const char* name) {
   if (std::ranges::all_of(given.reserved, [](auto word) { return word == 0; })) return;
   fail(ErrorCode::invalid_argument, "`reserved` is not zero in this ", name,
        "; give the struct an initialiser");
+}
+
+/// Keeps an address in the first two reserved words. Its complement follows it, so that the litter
+/// in a struct without an initialiser is still refused, and not taken for one.
+template <class Struct, class Pointee>
+void keep_address(Struct& given, Pointee* address) {
+  given.reserved[0] = reinterpret_cast<std::uintptr_t>(address);
+  given.reserved[1] = address != nullptr ? ~given.reserved[0] : 0;
+}
+
+/// Takes it out again. Null if there is none.
+template <class Pointer, class Struct>
+Pointer take_address(Struct& given) {
+  if (given.reserved[0] == 0 || given.reserved[1] != ~given.reserved[0]) return nullptr;
+  given.reserved[1] = 0;
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  return reinterpret_cast<Pointer>(std::exchange(given.reserved[0], 0));
 }
 
 /// An empty array may be null.

@@ -1,5 +1,3 @@
-#include <utility>
-
 #include "bindings/c/boundary.hpp"
 #include "bindings/c/convert.hpp"
 #include "bindings/c/lattice.hpp"
@@ -12,14 +10,6 @@ namespace {
 static_assert(SEAM_FORWARD == static_cast<int>(lattice::Side::forward));
 
 lattice::Side to_side(seam_side side) { return to_enum(side, lattice::Side::forward, "seam_side"); }
-
-// The complement beside the address tells it from the bits of a structure that was not zeroed.
-seam_single_pass take_single_pass(seam_stencil& stencil) {
-  if (stencil.reserved[0] == 0 || stencil.reserved[1] != ~stencil.reserved[0]) return nullptr;
-  stencil.reserved[1] = 0;
-  // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  return reinterpret_cast<seam_single_pass>(std::exchange(stencil.reserved[0], 0));
-}
 
 lattice::Halo to_halo(const seam_halo* halo) {
   if (halo == nullptr) return {};
@@ -117,17 +107,14 @@ seam_status seam_halo_release(seam_spinor* spinor, seam_ticket ticket) {
 }
 
 seam_status seam_stencil_set_single_pass(seam_stencil* stencil, seam_single_pass pass) {
-  return status_of([&] {
-    required(stencil, "stencil").reserved[0] = reinterpret_cast<std::uintptr_t>(pass);
-    stencil->reserved[1] = pass != nullptr ? ~stencil->reserved[0] : 0;
-  });
+  return status_of([&] { keep_address(required(stencil, "stencil"), pass); });
 }
 
 seam_status seam_stencil_apply(const seam_stencil* stencil, const seam_spinor* in,
                                const seam_halo* halo) {
   return status_of([&] {
     seam_stencil given = required(stencil, "stencil");
-    const seam_single_pass single_pass = take_single_pass(given);
+    const auto single_pass = take_address<seam_single_pass>(given);
     require_zero_reserved(given, "seam_stencil");
     seam::lattice::Stencil converted{.interior = to_overlap(given.interior, given.context),
                                      .extra = to_overlap(given.extra, given.context)};

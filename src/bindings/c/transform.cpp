@@ -18,21 +18,13 @@ std::span<const double> square(const double* matrix, int n, const char* name) {
 
 }  // namespace
 
-// The address is followed by its complement, so that the litter in a struct without an initialiser
-// is still refused, and not taken for one.
-
 seam_status seam_apply_set_transform(seam_apply* how, const seam_transform* transform) {
-  return status_of([&] {
-    required(how, "how").reserved[0] = reinterpret_cast<std::uintptr_t>(transform);
-    how->reserved[1] = transform != nullptr ? ~how->reserved[0] : 0;
-  });
+  return status_of([&] { keep_address(required(how, "how"), transform); });
 }
 
 const seam::Transform* seam::c::take_transform(seam_apply& how) {
-  if (how.reserved[0] == 0 || how.reserved[1] != ~how.reserved[0]) return nullptr;
-  how.reserved[1] = 0;
-  // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  return &reinterpret_cast<const seam_transform*>(std::exchange(how.reserved[0], 0))->transform;
+  const auto* const kept = take_address<const seam_transform*>(how);
+  return kept != nullptr ? &kept->transform : nullptr;
 }
 
 seam_status seam_transform_rows_create(int width, seam_transform_rows** rows) {
